@@ -1,0 +1,9 @@
+"""Exact inference in discrete factor graphs, with the working shown.
+
+The public names are listed in `__init__.pyi` and imported on first use, so that `exactfg --help`
+does not wait for sympy.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Reading entries, the rings that hold them, and the table with its contraction."""

@@ -1,0 +1,47 @@
+"""The numbers that leave a computation. Users receive only sympy's."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import gmpy2
+import sympy
+
+
+class Formula(ABC):
+    """A symbolic result that builds its sympy expression only when asked. It compares, pickles and prints."""
+
+    @property
+    @abstractmethod
+    def expression(self) -> sympy.Expr:
+        """The result as a sympy expression."""
+
+    @property
+    @abstractmethod
+    def conditions(self) -> tuple[sympy.Basic, ...]:
+        """What must be true of the symbols for the result to hold, such as `Ne(p, 0)`."""
+
+    @abstractmethod
+    def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> sympy.Expr:
+        """The exact result with values in place of symbols. It is an error if a condition then fails."""
+
+
+Number: TypeAlias = sympy.Expr | Formula
+
+
+def rational(numerator: Any, denominator: Any) -> sympy.Rational:
+    """The ratio of two integers in lowest terms, with GMP's gcd in place of sympy's."""
+    top, bottom = gmpy2.mpq(numerator, denominator).as_integer_ratio()
+    if bottom == 1:
+        return sympy.Integer(int(top))
+    return sympy.Rational.from_coprime_ints(int(top), int(bottom))
+
+
+def as_sympy(number: Any) -> sympy.Expr:
+    """An entry's value or a result as a sympy number or expression."""
+    if isinstance(number, sympy.Basic):
+        return number
+    if isinstance(number, Fraction | int):
+        return rational(number.numerator, number.denominator)
+    return number.expression

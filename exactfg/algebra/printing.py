@@ -1,0 +1,98 @@
+"""Numbers as plain text. `str` refuses integers of more than 4,300 digits, and these functions do not."""
+
+from typing import Any
+
+import gmpy2
+import sympy
+from sympy.printing.str import StrPrinter
+
+from exactfg.algebra.entry import Entry
+from exactfg.algebra.numbers import Formula, as_sympy
+
+
+def digits(integer: int) -> str:
+    """An integer in full."""
+    return str(gmpy2.mpz(integer))
+
+
+class _Printer(StrPrinter):
+    def _print_Rational(self, number: sympy.Rational) -> str:
+        return digits(number.p) if number.q == 1 else f"{digits(number.p)}/{digits(number.q)}"
+
+    _print_Integer = _print_Rational
+
+
+def exact_text(number: Any) -> str:
+    """A value or result in full, as `9/35` or `1 - p`."""
+    return str(number if isinstance(number, Formula) else _Printer().doprint(as_sympy(number)))
+
+
+def entry_text(entry: Entry) -> str:
+    """An entry as the user wrote it."""
+    return entry.text or exact_text(entry.value)
+
+
+def terminating_text(number: Any) -> str | None:
+    """A rational number as a decimal, if it has one that ends.
+
+    >>> terminating_text(sympy.Rational(4061, 10000)), terminating_text(sympy.Rational(1, 3))
+    ('0.4061', None)
+    """
+    value = as_sympy(number)
+    if not value.is_Rational:
+        return None
+    rest, twos = gmpy2.remove(value.q, 2)
+    rest, fives = gmpy2.remove(rest, 5)
+    if rest != 1:
+        return None
+    places = max(twos, fives)
+    return _with_point(value.p * gmpy2.mpz(10) ** places // value.q, places)
+
+
+def decimal_text(number: Any, significant: int = 6) -> tuple[str, bool] | None:
+    """A constant as a decimal, and whether that decimal is exact. None if it has symbols.
+
+    >>> decimal_text(sympy.Rational(9, 35)), decimal_text(sympy.Rational(1, 4))
+    (('0.257143', False), ('0.25', True))
+    """
+    if isinstance(number, Formula) and getattr(number, "symbols", None):
+        return None
+    value = as_sympy(number)
+    if value.free_symbols:
+        return None
+    exact = bool(value.is_Rational)
+    if not exact:
+        near = value.evalf(significant + 30)
+        if not near.is_Number:
+            return None
+        value = sympy.Rational(near)
+    size = abs(gmpy2.mpq(value.p, value.q))
+    if not size:
+        return "0", exact
+    ten = gmpy2.mpq(10)
+    power = gmpy2.num_digits(size.numerator) - gmpy2.num_digits(size.denominator) + 1
+    while size < ten**power:
+        power -= 1
+    scaled = size * ten ** (significant - 1 - power)
+    rounded = (2 * scaled + 1) // 2
+    exact = exact and rounded == scaled
+    if rounded == 10**significant:
+        rounded, power = rounded // 10, power + 1
+    plain = -5 <= power < significant
+    text = _with_point(-rounded if value.p < 0 else rounded, significant - 1 - (power if plain else 0))
+    if exact and "." in text:
+        text = text.rstrip("0").rstrip(".")
+    return (text if plain else f"{text}e{power}"), exact
+
+
+def beside_decimal(number: Any) -> str:
+    """The exact value, then its decimal after `=` if that is exact and after `≈` if it is rounded."""
+    text, decimal = exact_text(number), decimal_text(number)
+    if decimal is None or text.lstrip("-").isdigit():
+        return text
+    return f"{text} {'=' if decimal[1] else '≈'} {decimal[0]}"
+
+
+def _with_point(integer: int, places: int) -> str:
+    text = digits(abs(integer)).rjust(places + 1, "0")
+    return "-" * (integer < 0) + (f"{text[:-places]}.{text[-places:]}" if places else text)

@@ -1,0 +1,18 @@
+"""The choice of a ring for one computation."""
+
+from collections.abc import Iterable, Mapping
+
+from exactfg.algebra.entries import Entries
+from exactfg.algebra.integers import Integers
+from exactfg.algebra.parameter import Parameter
+from exactfg.algebra.ring import Ring
+
+
+def ring_for(tables: Iterable[Entries], parameters: Mapping[str, Parameter] | None = None) -> Ring:
+    """The simplest ring that holds all these tables. `parameters` gives the ranges of their symbols."""
+    symbolic = [entries for entries in tables if entries.numerators is None]
+    if not symbolic:
+        return Integers()
+    from exactfg.algebra.polynomials import Polynomials
+
+    return Polynomials(symbolic, parameters or {})

@@ -1,0 +1,1 @@
+"""Structure alone: orders, triangulation, clique trees and separation."""

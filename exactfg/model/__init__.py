@@ -1,0 +1,1 @@
+"""Variables, factors, models, and the tables that come back as answers."""

@@ -1,0 +1,149 @@
+"""The tables that come back as answers."""
+
+from collections.abc import ItemsView, Iterator, Mapping, Sequence, ValuesView
+from itertools import product
+from typing import Any, Self
+
+import numpy as np
+import sympy
+
+from exactfg.algebra.entries import Entries
+from exactfg.algebra.numbers import Formula, Number, as_sympy
+from exactfg.algebra.printing import beside_decimal
+from exactfg.algebra.table import Array, Scope, objects
+from exactfg.errors import ExactFGError, ModelError
+from exactfg.model.factor import Factor, positions
+from exactfg.model.shown import Shown, text_table
+from exactfg.model.variable import Variable
+
+
+class Weights(Mapping[Any, sympy.Expr], Shown):
+    """A mapping from a state, or from a tuple of states for several variables, to an exact number.
+
+    `numbers` lists the values with the last variable fastest. A symbolic one is a `Formula`.
+    """
+
+    __slots__ = ("numbers", "variables")
+    heading = "weight"
+
+    def __init__(self, variables: Sequence[Variable], numbers: Sequence[Number]) -> None:
+        self.variables = tuple(variables)
+        self.numbers = tuple(numbers)
+
+    @property
+    def scope(self) -> Scope:
+        """The names of the variables."""
+        return tuple(variable.name for variable in self.variables)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The number of states of each variable."""
+        return tuple(map(len, self.variables))
+
+    @property
+    def conditions(self) -> tuple[sympy.Basic, ...]:
+        """What must be true of the symbols for these values to hold."""
+        formulas = [number for number in self.numbers if isinstance(number, Formula)]
+        return tuple(dict.fromkeys(condition for formula in formulas for condition in formula.conditions))
+
+    def number(self, states: Any) -> Number:
+        """The value at a state, left as a `Formula` if it is symbolic."""
+        at = 0
+        for variable, position in zip(self.variables, positions(self.variables, states), strict=True):
+            at = at * len(variable) + position
+        return self.numbers[at]
+
+    def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Self:
+        """The exact table with values in place of symbols."""
+        numbers = [n.at(values, **named) if isinstance(n, Formula) else n for n in self.numbers]
+        return type(self)(self.variables, numbers)
+
+    def to_dict(self) -> dict[Any, sympy.Expr]:
+        """A plain dict."""
+        return dict(self.items())
+
+    def to_numpy(self, dtype: Any = object) -> Array:
+        """An array with one axis for each variable. It holds sympy values unless `dtype=float` rounds them."""
+        array = objects(self.values()).reshape(self.shape)
+        try:
+            return array.astype(dtype)
+        except TypeError:
+            raise ModelError("The table has symbols. Give them values with .at(...) first.") from None
+
+    def to_pandas(self, dtype: Any = object) -> Any:
+        """A pandas Series indexed by the states. It holds sympy values unless `dtype=float` rounds them."""
+        try:
+            import pandas
+        except ImportError:
+            raise ExactFGError("to_pandas needs pandas. Install it with: pip install pandas") from None
+        index = None
+        if self.variables:
+            index = pandas.Index(list(self)).set_names(list(self.scope))
+        return pandas.Series(np.ravel(self.to_numpy(dtype)), index=index, name=self.heading)
+
+    def to_factor(self, name: str | None = None) -> Factor:
+        """A factor with these weights, to go on by hand."""
+        return Factor(self.variables, Entries.flat(list(self.values()), self.shape), name)
+
+    def __getitem__(self, states: Any) -> sympy.Expr:
+        return as_sympy(self.number(states))
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.variables[0].states) if len(self.variables) == 1 else product(*self.variables)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def values(self) -> ValuesView[sympy.Expr]:
+        return _Values(self)
+
+    def items(self) -> ItemsView[Any, sympy.Expr]:
+        return _Items(self)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Weights):
+            return self.variables == other.variables and list(self.values()) == list(other.values())
+        return super().__eq__(other)
+
+    def __hash__(self) -> int:
+        return hash(self.variables)
+
+    def text(self, whole: bool = True) -> str:
+        """The table with each exact value beside its decimal. Unless `whole`, a long one is cut."""
+        states = product(*(variable.labels for variable in self.variables))
+        rows = ((*row, beside_decimal(number)) for row, number in zip(states, self.numbers, strict=True))
+        return text_table([*self.scope, self.heading], rows, None if whole else len(self))
+
+    def __repr__(self) -> str:
+        return self.text(whole=False)
+
+
+class Distribution(Weights):
+    """A mapping from a state, or from a tuple of states, to its exact probability.
+
+    >>> party = fg.query(fg.example("voting"), "Party")
+    >>> party["Democrats"]
+    67/100
+    >>> party
+    Party        probability
+    -----------  -------------
+    Democrats    67/100 = 0.67
+    Republicans  33/100 = 0.33
+    """
+
+    __slots__ = ()
+    heading = "probability"
+
+
+class _Values(ValuesView[sympy.Expr]):
+    _mapping: Weights
+
+    def __iter__(self) -> Iterator[sympy.Expr]:
+        return map(as_sympy, self._mapping.numbers)
+
+
+class _Items(ItemsView[Any, sympy.Expr]):
+    _mapping: Weights
+
+    def __iter__(self) -> Iterator[tuple[Any, sympy.Expr]]:
+        return zip(self._mapping, self._mapping.values(), strict=True)

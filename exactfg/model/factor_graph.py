@@ -1,0 +1,222 @@
+"""A model as a product of factors."""
+
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from types import MappingProxyType
+from typing import Any, Self, TypeAlias
+
+import networkx as nx
+import sympy
+
+from exactfg.algebra.parameter import Parameter
+from exactfg.errors import ModelError, UnknownName, excerpt, listing
+from exactfg.model.factor import Factor
+from exactfg.model.shown import Shown
+from exactfg.model.variable import State, Variable, label
+
+Variables: TypeAlias = Mapping[Any, Iterable[State]] | Iterable[Variable]
+
+
+class FactorGraph(Shown):
+    """The distribution P(x) = ∏ f(x) / Z. A model never changes: each change gives a new one.
+
+    `variables` maps each name to its states in table order. `parameters` may give each symbol a nominal
+    value and a range, as in `{"p": {"value": 0.25, "range": [0, 1]}}`.
+
+    >>> model = FactorGraph({"A": [0, 1], "B": [0, 1]}, [Factor(["A", "B"], [[1, 2], [3, 4]])])
+    >>> model.factor("f1")[1, 0], list(model.markov_graph().edges)
+    (3, [('A', 'B')])
+    >>> model.add(Factor(["B"], [1, 5]))
+    <FactorGraph: 2 variables, 2 factors>
+    """
+
+    def __init__(
+        self, variables: Variables, factors: Iterable[Factor], parameters: Mapping[Any, Any] | None = None
+    ) -> None:
+        self._variables = _read_variables(variables)
+        self._factors = self._bind([factors] if isinstance(factors, Factor) else list(factors))
+        self._symbols = _distinct_symbols(self._factors.values())
+        self._parameters = {
+            label(name): Parameter.read(label(name), raw) for name, raw in (parameters or {}).items()
+        }
+        for name in self._parameters.keys() - self._symbols:
+            raise UnknownName.among(name, self._symbols, "symbol", "The model")
+        self.sizes: Mapping[str, int] = MappingProxyType(
+            {name: len(variable) for name, variable in self._variables.items()}
+        )
+
+    def _bind(self, factors: list[Factor]) -> dict[str, Factor]:
+        """Give each factor a name of its own and the model's states."""
+        for position, factor in enumerate(factors):
+            if not isinstance(factor, Factor):
+                raise ModelError(
+                    f"{excerpt(factor)} is not a Factor. Use Factor(scope, table).", factor=position
+                )
+        taken = {factor.name for factor in factors} | self._variables.keys()
+        bound: dict[str, Factor] = {}
+        for position, factor in enumerate(factors):
+            name = factor.name
+            try:
+                for member in factor.scope:
+                    if member not in self._variables:
+                        raise UnknownName.among(member, self._variables, "variable").within(factor.title)
+                if not name:
+                    name = self._default_name(factor, position)
+                    while name in taken:
+                        name += "_"
+                    taken.add(name)
+                elif name in bound or name in self._variables:
+                    kind = "another factor" if name in bound else "a variable"
+                    raise ModelError(f"The factor {name} has the same name as {kind}. Rename it.")
+                bound[name] = factor.over(self._variables, name)
+            except ModelError as error:
+                error.factor = position
+                raise
+        return bound
+
+    def _default_name(self, factor: Factor, position: int) -> str:
+        return f"f{position + 1}"
+
+    @property
+    def variables(self) -> Mapping[str, Variable]:
+        """Each variable by its name, in the order given."""
+        return MappingProxyType(self._variables)
+
+    @property
+    def factors(self) -> tuple[Factor, ...]:
+        """The factors, in the order given."""
+        return tuple(self._factors.values())
+
+    @property
+    def factors_by_name(self) -> Mapping[str, Factor]:
+        """Each factor by its name, in the order given."""
+        return MappingProxyType(self._factors)
+
+    @property
+    def symbols(self) -> Mapping[str, sympy.Symbol]:
+        """Each symbol in the tables by its name, in alphabetical order."""
+        return MappingProxyType(self._symbols)
+
+    @property
+    def parameters(self) -> Mapping[str, Parameter]:
+        """The nominal value and range of each symbol that has them."""
+        return MappingProxyType(self._parameters)
+
+    def variable(self, name: object) -> Variable:
+        """The variable of that name."""
+        try:
+            return self._variables[label(name)]
+        except KeyError:
+            raise UnknownName.among(label(name), self._variables, "variable") from None
+
+    def factor(self, name: object) -> Factor:
+        """The factor of that name."""
+        try:
+            return self._factors[label(name)]
+        except KeyError:
+            raise UnknownName.among(name, self._factors, "factor") from None
+
+    def factor_graph(self) -> "nx.Graph[str]":
+        """The bipartite graph of variables and factors. Each node's `kind` says which it is."""
+        graph: nx.Graph[str] = nx.Graph()
+        graph.add_nodes_from(self._variables, kind="variable", bipartite=0)
+        graph.add_nodes_from(self._factors, kind="factor", bipartite=1)
+        graph.add_edges_from((name, each) for name, factor in self._factors.items() for each in factor.scope)
+        return graph
+
+    def markov_graph(self) -> "nx.Graph[str]":
+        """The graph that joins variables which share a factor. For a Bayes net it is the moral graph."""
+        graph: nx.Graph[str] = nx.Graph()
+        graph.add_nodes_from(self._variables)
+        graph.add_edges_from(pair for factor in self.factors for pair in combinations(factor.scope, 2))
+        return graph
+
+    @property
+    def free_parameters(self) -> int:
+        """The number of entries in all tables. A Bayes net has one fewer for each row."""
+        return sum(factor.entries.codes.size for factor in self.factors)
+
+    def add(self, *factors: Factor, variables: Variables = ()) -> Self:
+        """The model with more factors, and with any new `variables` that they need."""
+        return self._changed([*self.factors, *factors], _read_variables(variables).values())
+
+    def remove(self, *names: str) -> Self:
+        """The model without the named factors."""
+        gone = {self.factor(name).name for name in names}
+        return self._changed([factor for factor in self.factors if factor.name not in gone])
+
+    def replace(self, name: str, factor: Any) -> Self:
+        """The model with a factor, or just a table, in place of the named one."""
+        old = self.factor(name)
+        new = factor if isinstance(factor, Factor) else Factor(old.scope, factor)
+        return self._changed([new.named(new.name or old.name) if f is old else f for f in self.factors])
+
+    def substitute(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Self:
+        """The model with values in place of symbols. With no arguments, the nominal values are used."""
+        given = {**(values or {}), **named}
+        if values is None and not named:
+            given = {name: each.value for name, each in self._parameters.items() if each.value is not None}
+        for name in given:
+            if label(name) not in self._symbols:
+                raise UnknownName.among(name, self._symbols, "symbol", "The model")
+        return self._changed([factor.substitute(given) for factor in self.factors])
+
+    def _changed(self, factors: list[Factor], added: Iterable[Variable] = ()) -> Self:
+        left = _distinct_symbols(factor for factor in factors if isinstance(factor, Factor))
+        parameters = {name: each for name, each in self._parameters.items() if name in left}
+        return type(self)([*self._variables.values(), *added], factors, parameters)
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return self is other or (self._variables, self._factors, self._parameters) == (
+            other._variables,
+            other._factors,
+            other._parameters,
+        )
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self._variables), frozenset(self._factors)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._variables, self.factors, self._parameters)
+
+    def __repr__(self) -> str:
+        counts = ((len(self._variables), "variable"), (len(self._factors), "factor"))
+        return f"<{type(self).__name__}: {', '.join(f'{n} {what}' + 's' * (n != 1) for n, what in counts)}>"
+
+    def __str__(self) -> str:
+        states = [f"{name}: {listing(variable.labels)}" for name, variable in self._variables.items()]
+        if len(self._factors) > 20 or len(states) > 40:
+            return "\n".join([repr(self), *states[:20], *["..."] * (len(states) > 20)])
+        return "\n\n".join(["\n".join([repr(self), *states]), *map(str, self.factors)])
+
+
+def _read_variables(variables: Variables) -> dict[str, Variable]:
+    if isinstance(variables, Mapping):
+        variables = [
+            states if isinstance(states, Variable) and states.name == name else Variable(name, states)
+            for name, states in variables.items()
+        ]
+    by_name: dict[str, Variable] = {}
+    for variable in variables:
+        if not isinstance(variable, Variable):
+            raise ModelError(
+                f"{excerpt(variable)} has no states. Give the variables as {{name: [state, ...]}}."
+            )
+        if variable.name in by_name:
+            raise ModelError(f"Two variables are called {variable.name}. Rename one.", variable=variable.name)
+        by_name[variable.name] = variable
+    return by_name
+
+
+def _distinct_symbols(factors: Iterable[Factor]) -> dict[str, sympy.Symbol]:
+    by_name: dict[str, sympy.Symbol] = {}
+    for factor in factors:
+        for symbol in factor.entries.symbols:
+            if by_name.setdefault(symbol.name, symbol) != symbol:
+                raise ModelError(
+                    f"Two different symbols are called {symbol.name}: one has assumptions that the other "
+                    "lacks. Use the same sympy symbol in every table, or text in every table."
+                )
+    return dict(sorted(by_name.items()))

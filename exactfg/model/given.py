@@ -1,0 +1,145 @@
+"""What a question takes as given: evidence, soft evidence and interventions."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+from exactfg.errors import ImpossibleEvidence, ModelError, excerpt, listing
+from exactfg.model.bayes_net import BayesNet
+from exactfg.model.factor import Factor, positions
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.variable import State, Variable
+
+
+class Keywords(TypedDict, total=False):
+    """The keywords that every query and run takes."""
+
+    evidence: Mapping[Any, State] | None
+    likelihood: Mapping[Any, Any] | None
+    do: Mapping[Any, State] | None
+
+
+@dataclass(frozen=True)
+class Given:
+    """A model with checked evidence.
+
+    `model` has the interventions applied, and `original` does not. `observed` holds the position of the
+    state of each variable that is seen or set, `intervened` names those that are set, and `soft` holds
+    each likelihood as a factor.
+    """
+
+    model: FactorGraph
+    original: FactorGraph
+    observed: dict[str, int]
+    soft: dict[str, Factor]
+    intervened: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        model: FactorGraph,
+        evidence: Mapping[Any, State] | None = None,
+        likelihood: Mapping[Any, Any] | None = None,
+        do: Mapping[Any, State] | None = None,
+    ) -> "Given":
+        """Check the keywords of a query against the model."""
+        if not isinstance(model, FactorGraph):
+            raise ModelError(
+                f"{excerpt(repr(model))} is not a FactorGraph or a BayesNet. Open a file with load(path), "
+                "unroll an HMM with .unroll(length), or condition a CRF with .given(x)."
+            )
+        observed, forced = read_assignment(model, evidence, "evidence"), read_assignment(model, do, "do")
+        soft = {}
+        for name, weights in _items(likelihood, "likelihood"):
+            variable = model.variable(name)
+            soft[variable.name] = unary_factor(variable, weights, "likelihood")
+        if not forced:
+            return cls(model, model, observed, soft)
+        if not isinstance(model, BayesNet):
+            raise ModelError("do needs the arrows of a Bayes net. To condition this model, use evidence.")
+        for name, position in forced.items():
+            if observed.setdefault(name, position) != position:
+                raise ModelError(f"{name} is set to one state and observed in another. Keep one of the two.")
+        return cls(model.do(do or {}), model, observed, soft, tuple(forced))
+
+    def states(self, positions: Mapping[str, int]) -> dict[str, State]:
+        """An assignment of positions as one of states."""
+        variables = self.model.variables
+        return {name: variables[name].states[position] for name, position in positions.items()}
+
+    @property
+    def evidence(self) -> dict[str, State]:
+        """The state of each variable that is seen."""
+        return self.states({name: at for name, at in self.observed.items() if name not in self.intervened})
+
+    @property
+    def do(self) -> dict[str, State]:
+        """The state of each variable that is set."""
+        return self.states({name: self.observed[name] for name in self.intervened})
+
+    @property
+    def keywords(self) -> Keywords:
+        """The keywords that give this again on `original`."""
+        return {"evidence": self.evidence, "likelihood": self.soft, "do": self.do}
+
+    @property
+    def unobserved(self) -> list[str]:
+        """The other variables, in the model's order."""
+        return [name for name in self.model.variables if name not in self.observed]
+
+    def scope(self, variables: Iterable[Any]) -> tuple[str, ...]:
+        """The names of the variables that a question asks about."""
+        names = tuple([self.model.variable(name).name for name in _flattened(variables)])
+        if len(set(names)) < len(names):
+            twice = next(name for name in names if names.count(name) > 1)
+            raise ModelError(f"{twice} is listed twice. List it once.", variable=twice)
+        return names
+
+    def impossible(self) -> ImpossibleEvidence:
+        """The error for a total weight of zero."""
+        parts = [f"{name}={state}" for name, state in self.evidence.items()]
+        parts += [f"do({name}={state})" for name, state in self.do.items()]
+        parts += [f"the likelihood of {name}" for name in self.soft]
+        if not parts:
+            return ImpossibleEvidence("Every assignment has weight 0, so the model defines no distribution.")
+        return ImpossibleEvidence(
+            f"The evidence {listing(parts)} has probability 0, so no posterior exists. "
+            "Check it against the zeros in the tables."
+        )
+
+
+def read_assignment(model: FactorGraph, assignment: Mapping[Any, State] | None, what: str) -> dict[str, int]:
+    """The position of each state in `{variable: state}`."""
+    found = {}
+    for name, state in _items(assignment, what):
+        variable = model.variable(name)
+        found[variable.name] = variable.index(state)
+    return found
+
+
+def unary_factor(variable: Variable, weights: Any, name: str) -> Factor:
+    """A factor on one variable, from a list in state order or a mapping from each state to its weight."""
+    if isinstance(weights, Factor):
+        return weights.transpose(variable.name).over({variable.name: variable}, name)
+    if isinstance(weights, Mapping):
+        by_position = {positions([variable], state)[0]: weight for state, weight in weights.items()}
+        missing = [state for at, state in enumerate(variable.labels) if at not in by_position]
+        if missing:
+            raise ModelError(f"The {name} of {variable.name} lacks a weight for {listing(missing)}.")
+        weights = [by_position[at] for at in range(len(variable))]
+    return Factor([variable], weights, name)
+
+
+def _items(mapping: Any, what: str) -> Iterable[tuple[Any, Any]]:
+    if mapping is None:
+        return ()
+    if not hasattr(mapping, "items"):
+        raise ModelError(f"The {what} must be a dict with variables as keys, and {excerpt(mapping)} is not.")
+    items: Iterable[tuple[Any, Any]] = mapping.items()
+    return items
+
+
+def _flattened(variables: Iterable[Any]) -> Iterable[Any]:
+    """Accept `query(model, ["A", "B"])` for `query(model, "A", "B")`."""
+    for item in variables:
+        yield from item if isinstance(item, list | tuple) else (item,)

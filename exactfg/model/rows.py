@@ -1,0 +1,76 @@
+"""The rule that each row of a conditional table sums to exactly 1."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from exactfg.algebra.entries import Entries
+from exactfg.algebra.entry import Entry, Value, read_value
+from exactfg.algebra.numbers import as_sympy
+from exactfg.algebra.printing import exact_text
+from exactfg.algebra.rings import ring_for
+from exactfg.errors import ModelError
+from exactfg.model.factor import Factor
+
+Row = tuple[int, ...]
+
+TOLERANCE = Fraction(1, 10**5)
+
+
+def normalised_rows(cpt: Factor) -> tuple[Entries, list[Row]]:
+    """The entries with each row that is nearly 1 rescaled, and those rows. Any other miss is an error."""
+    misses = _misses(cpt, axis=0)
+    if not misses:
+        return cpt.entries, []
+    pool, codes = list(cpt.entries.pool), cpt.entries.codes.copy()
+    rescaled: dict[tuple[int, Value], int] = {}
+    for row, total in misses.items():
+        cells = (slice(None), *row)
+        old = codes[cells].tolist()
+        if not _nearly_one(total) or any(type(pool[code].value) is not Fraction for code in old):
+            raise ModelError(_complaint(cpt, row, total), row=row)
+        for code in old:
+            if (code, total) not in rescaled:
+                rescaled[code, total] = len(pool)
+                pool.append(Entry(pool[code].value / total))
+        codes[cells] = [rescaled[code, total] for code in old]
+    return Entries.compact(pool, codes), list(misses)
+
+
+def row_title(cpt: Factor, row: Row) -> str:
+    """A row's name, as in `P(Party | State=Texas, Age=Young)`."""
+    child, *parents = cpt.variables
+    setting = ", ".join(f"{parent.name}={parent.labels[at]}" for parent, at in zip(parents, row, strict=True))
+    return f"P({child.name} | {setting})" if setting else f"P({child.name})"
+
+
+def _misses(cpt: Factor, axis: int) -> dict[Row, Value]:
+    """The sums along an axis that are not 1."""
+    ring = ring_for([cpt.entries])
+    others = cpt.scope[:axis] + cpt.scope[axis + 1 :]
+    sums = ring.contract([ring.table(cpt.scope, cpt.entries)], others)
+    array, one = sums.aligned(others), sums.denominator
+    return {
+        tuple(map(int, np.unravel_index(at, array.shape))): read_value(as_sympy(ring.quotient(total, one)))
+        for at, total in enumerate(array.ravel().tolist())
+        if total != one and not ring.is_zero(total - one)
+    }
+
+
+def _nearly_one(total: Value) -> bool:
+    return type(total) is Fraction and abs(total - 1) <= TOLERANCE
+
+
+def _complaint(cpt: Factor, row: Row, total: Value) -> str:
+    fault = f"{row_title(cpt, row)} sums to {exact_text(total)}, not 1."
+    last = len(cpt.scope) - 1
+    for axis in range(last, 0, -1):
+        if all(map(_nearly_one, _misses(cpt, axis).values())):
+            which = "its last axis" if axis == last else f"the axis of {cpt.scope[axis]}"
+            return (
+                f"{fault}\nThe table sums to 1 along {which}, so it may be transposed: "
+                f"the child, {cpt.scope[0]}, comes first."
+            )
+    if type(total) is not Fraction:
+        return f"{fault} A symbolic row must sum to 1 for all values of its symbols, as p and 1 - p do."
+    return f"{fault} Correct the row; write a repeating decimal as a fraction, such as 1/3."

@@ -1,0 +1,1 @@
+"""Enumeration, which shares no arithmetic with the algorithms that it checks."""

@@ -1,0 +1,1 @@
+"""The language of questions such as `P(Voting | Favorite=Trump)`."""

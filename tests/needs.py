@@ -1,0 +1,22 @@
+"""Tests that need an outside program or package skip without it, except in CI, where they must run."""
+
+import importlib
+import importlib.util
+import os
+import shutil
+
+import pytest
+
+
+def _missing(what):
+    if os.environ.get("EXACTFG_REQUIRE_ALL"):
+        pytest.fail(f"{what} is not installed, and EXACTFG_REQUIRE_ALL forbids skipping")
+    pytest.skip(f"{what} is not installed")
+
+
+def program(name):
+    return shutil.which(name) or _missing(name)
+
+
+def package(name):
+    return importlib.import_module(name) if importlib.util.find_spec(name) else _missing(name)
