@@ -1,0 +1,63 @@
+"""The arguments and options that several subcommands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from exactfg.model.factor_graph import FactorGraph
+    from exactfg.model.given import Keywords
+
+METHODS = ("sum-product", "max-product", "elimination", "junction-tree", "hugin", "cutset", "loopy")
+
+model_argument = click.argument("model")
+evidence_option = click.option(
+    "-e",
+    "--evidence",
+    multiple=True,
+    metavar="VAR=STATE",
+    help="An observation, or do(VAR=STATE). Repeat it, or separate several with commas.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+set_option = click.option(
+    "--set", "values", multiple=True, metavar="SYMBOL=VALUE", help="Give a symbol a value. Repeatable."
+)
+
+
+def method_options(command: Any) -> Any:
+    """`--method`, `--order` and `--root`, which arrive as keywords of those names."""
+    options = (
+        click.option(
+            "--method",
+            type=click.Choice(METHODS, case_sensitive=False),
+            help="The algorithm. By default: sum-product on a tree, and the junction tree otherwise.",
+        ),
+        click.option(
+            "--order",
+            metavar="A,B,...",
+            help="An elimination order, or min-fill, min-degree, min-weight or optimal.",
+        ),
+        click.option("--root", metavar="NODE", help="The root: a variable, a factor, or a clique as A,B."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def open_model(model: str, values: Sequence[str] = ()) -> Any:
+    """The model in a file, or the bundled example of that name, with `SYMBOL=VALUE` substituted."""
+    from exactfg.formats import example, load
+
+    is_name = model.replace("-", "_").isidentifier() and not Path(model).is_file()
+    opened: Any = example(model) if is_name else load(model)
+    pairs = [value.partition("=") for value in values]
+    return opened.substitute({name.strip(): value for name, _, value in pairs}) if pairs else opened
+
+
+def open_graph(model: str, evidence: Sequence[str], values: Sequence[str] = ()) -> "tuple[FactorGraph, Keywords]":
+    """The model as a factor graph, and the keywords that the `-e` options stand for."""
+    from exactfg.questions.reading import read_conditions
+
+    return read_conditions(open_model(model, values), evidence)
