@@ -1,0 +1,187 @@
+"""The Bayesian Interchange Format, as JavaBayes, bnlearn, aGrUM and pgmpy write it."""
+
+import math
+import re
+from bisect import bisect_right
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from exactfg import files
+from exactfg.algebra.entries import Entries
+from exactfg.errors import ExactFGError, ParseError, excerpt
+from exactfg.formats.draft import Draft, line_at, missing_row, row_number, whole_number, wrong_count
+from exactfg.model.bayes_net import BayesNet
+from exactfg.model.factor_graph import FactorGraph
+
+# Whole statements are matched at once: a token at a time would be ten times slower.
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_NAME = rf'(?:{_STRING}|[^\s,;(){{}}"]++)'
+_COMMENT = re.compile(rf'(?:"(?:[^"\\\n]++|\\.)*+"?)|(?P<comment>(?<!:)//[^\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
+_HEADER = re.compile(
+    rf"\b(?:network(?:\s++{_NAME}){{0,9}}?|variable\s++(?P<variable>{_NAME}(?:[ ]++{_NAME}){{0,9}})"
+    rf'|probability\s*+\((?P<scope>(?:[^()"]++|{_STRING})*+)\))\s*+\{{|(?P<stray>[{{}}])'
+)
+_STATEMENT = re.compile(
+    rf'[\s;]*+(?P<start>)(?:(?:\((?P<label>(?:[^()"]++|{_STRING})*+)\)|(?P<word>table|default)\b)'
+    r"(?P<numbers>[^;{}()]*+);"
+    rf'|type\s++discrete\s*+\[\s*+(?P<count>\w++)\s*+\]\s*+\{{(?P<states>(?:[^{{}}"]++|{_STRING})*+)\}}'
+    # A property that lacks its semicolon must not swallow the statement on the next line.
+    rf'|property\b(?:[^;"\n]++|{_STRING}|\n\s*+(?![(}}]|(?:table|default|type|property)\b))*+;'
+    r"|(?P<end>\}))"
+)
+
+
+class _Block(NamedTuple):
+    header: re.Match[str]
+    statements: list[re.Match[str]]
+
+
+def read(path: files.PathLike) -> FactorGraph:
+    """The Bayes net in a BIF file."""
+    text = _without_comments(files.read_text(path))
+    draft = Draft(partial(line_at, text))
+    blocks = _blocks(text)
+    for key, read_block in (("variable", _read_variable), ("scope", _read_probability)):
+        for block in blocks:
+            try:
+                if block.header[key] is not None:
+                    read_block(block, draft)
+            except ExactFGError as error:
+                raise error.at(line=line_at(text, block.header.start())) from None
+    return draft.build(BayesNet)
+
+
+def _without_comments(text: str) -> str:
+    if "//" not in text and "/*" not in text:
+        return text
+    return _COMMENT.sub(
+        lambda match: " " + "\n" * match[0].count("\n") if match["comment"] else match[0], text
+    )
+
+
+def _blocks(text: str) -> list[_Block]:
+    blocks, at = [], 0
+    while header := _HEADER.search(text, at):
+        if header["stray"]:
+            raise ParseError(
+                "This brace belongs to no block. A block opens with `network NAME {`, `variable NAME {` "
+                "or `probability ( CHILD | PARENTS ) {`.",
+                line=line_at(text, header.start()),
+            )
+        statements, at = [], header.end()
+        while (statement := _STATEMENT.match(text, at)) and not statement["end"]:
+            at = statement.end()
+            if statement["numbers"] is not None or statement["count"]:
+                statements.append(statement)
+        if not statement:
+            raise _unreadable(text, at)
+        if header["variable"] is None and header["scope"] is None and statements:
+            raise _misplaced(statements[0], "network")
+        blocks.append(_Block(header, statements))
+        at = statement.end()
+    return blocks
+
+
+def _unreadable(text: str, at: int) -> ParseError:
+    rest = text[at:].lstrip("; \t\r\n")
+    first = rest.partition("\n")[0].strip()
+    if "}" not in rest:
+        cause = "The file ends inside a block. Is it cut off?"
+    elif re.match(r"type\s+(?!discrete)", first):
+        cause = f"{excerpt(first)} is not supported. Every variable must be of type discrete."
+    else:
+        cause = f"Cannot read {excerpt(first)}. Check its keyword, its brackets, and the `;` at its end."
+    return ParseError(cause, line=line_at(text, len(text) - len(rest) if rest else at))
+
+
+def _line(statement: re.Match[str]) -> int:
+    return line_at(statement.string, statement.start("start"))
+
+
+def _misplaced(statement: re.Match[str], block: str) -> ParseError:
+    message = f"{excerpt(statement[0].strip())} does not belong here, in a {block} block. Move or remove it."
+    return ParseError(message, line=_line(statement))
+
+
+def _names(text: str, count: int | None = None, marks: str = ",") -> list[str]:
+    """The names in a list. Commas are optional, unless a name with no quotes holds a space."""
+    if '"' in text:
+        words = re.findall(rf'{_STRING}|[^\s"{marks}]+', text)
+        return [re.sub(r"\\(.)", r"\1", word[1:-1]) if word[0] == '"' else word for word in words]
+    names = text.replace(marks[-1], ",").replace(",", " ").split()
+    if count is None or len(names) == count:
+        return names
+    spaced = [name.strip() for name in text.replace(marks[-1], ",").split(",")]
+    return spaced if len(spaced) == count else names
+
+
+def _read_variable(block: _Block, draft: Draft) -> None:
+    name = " ".join(_names(block.header["variable"]))
+    if not block.statements:
+        raise ParseError(f"{name} has no states. Add `type discrete [ 2 ] {{ yes, no }};`.")
+    for position, statement in enumerate(block.statements):
+        if position or not statement["count"]:
+            raise _misplaced(statement, "variable")
+    count = whole_number(statement["count"], f"The number of states of {name}")
+    states = _names(statement["states"], count)
+    if len(states) != count:
+        message = f"{name} declares {count:,} states and lists {len(states):,}. Make the two agree."
+        raise ParseError(message, line=_line(statement))
+    draft.declare(name, states, block.header.start())
+
+
+def _read_probability(block: _Block, draft: Draft) -> None:
+    listed = block.header["scope"]
+    names = _names(listed, marks=",|")
+    if not draft.variables.keys() >= set(names):
+        names = _names(listed, listed.count(",") + listed.count("|") + 1, ",|")
+    if not names:
+        raise ParseError("The block names no variable. Write `probability ( CHILD | PARENTS )`.")
+    before, bar, _ = listed.partition("|")
+    if bar and '"' not in before and "," in before:
+        raise ParseError("Only one variable may stand before `|`. Give each variable a table of its own.")
+    child, *parents = scope = draft.scope(names)
+    size, settings = len(child), math.prod(map(len, parents))
+    texts: list[str] = []
+    starts: list[int] = []
+    found: dict[int | str, int] = {}
+    for statement in block.statements:
+        try:
+            if statement["count"]:
+                raise _misplaced(statement, "probability")
+            key = statement["word"] or row_number(parents, _names(statement["label"], len(parents)))
+            numbers = statement["numbers"].replace(",", " ").split()
+            wanted = size * settings if key == "table" else size
+            if len(numbers) != wanted:
+                raise wrong_count(f"This {statement['word'] or 'row'} of {child.name}", numbers, wanted)
+            if key in found:
+                first = _line(block.statements[starts.index(found[key])])
+                raise ParseError(f"This {statement['word'] or 'row'} repeats line {first}. Keep one of them.")
+        except ExactFGError as error:
+            raise error.at(line=_line(statement)) from None
+        found[key] = len(texts)
+        starts.append(len(texts))
+        texts += numbers
+
+    def place_of(position: int) -> int:
+        return block.statements[bisect_right(starts, position) - 1].start("start")
+
+    pool, codes = draft.encode(texts, place_of)
+    rows = {key: start for key, start in found.items() if isinstance(key, int)}
+    states = np.arange(size)[:, None]
+    if "table" in found:
+        cells = found["table"] + np.arange(size * settings).reshape(size, settings)
+    elif "default" in found or len(rows) == settings:
+        cells = np.repeat(found.get("default", 0) + states, settings, axis=1)
+    else:
+        raise missing_row(scope, rows)
+    cells[:, list(rows)] = np.fromiter(rows.values(), np.intp) + states
+    table = codes[cells].reshape([len(variable) for variable in scope])
+    entries = (
+        Entries(pool, table)
+        if len(texts) == table.size and "default" not in found
+        else Entries.compact(pool, table)
+    )
+    draft.add(scope, entries, block.header.start(), lambda row: place_of(int(cells[0, row])))

@@ -1,0 +1,181 @@
+"""What every reader shares: a model put together piece by piece, with the line that each piece came from."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from exactfg.algebra.entries import Entries
+from exactfg.algebra.entry import Entry, read_number
+from exactfg.algebra.table import Array
+from exactfg.errors import ExactFGError, ModelError, ParseError, UnknownName, excerpt, listing
+from exactfg.limits import MAX_SCOPE, check_cells
+from exactfg.model.factor import Factor
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.variable import Variable, label
+
+DECIMAL_COMMA = "If a comma is meant as a decimal mark, write a point instead: 0.5, not 0,5."
+
+
+def plain_number(text: str) -> Entry:
+    """An entry in a format that has no formulas."""
+    number = read_number(text.replace("−", "-"))
+    if number is None:
+        advice = (
+            DECIMAL_COMMA if re.search(r"\d,\d", text) else "This format holds numbers such as 0.25 only."
+        )
+        raise ParseError(f"{excerpt(text)} is not a number. {advice}")
+    if number.numerator < 0:
+        raise ModelError(f"The entry {excerpt(text)} is negative. Weights must be 0 or more.")
+    return Entry(number, text)
+
+
+def whole_number(text: str, what: str) -> int:
+    """A count or a position."""
+    if not re.fullmatch(r"[0-9]{1,30}", text):
+        raise ParseError(f"{what} must be a whole number of up to 30 digits, and {excerpt(text)} is not one.")
+    return int(text)
+
+
+def wrong_count(what: str, found: Sequence[object], wanted: int) -> ParseError:
+    """The error for a list of numbers of the wrong length."""
+    split = len(found) > wanted and sum(str(each).isdigit() for each in found) > 1
+    advice = DECIMAL_COMMA if split and "." not in str(found) else "Give one for each state."
+    return ParseError(
+        f"{what} has {len(found):,} {'entry' if len(found) == 1 else 'entries'}, and needs {wanted:,}. {advice}"
+    )
+
+
+def line_at(text: str, offset: int) -> int:
+    """The number of the line on which a character stands."""
+    return text.count("\n", 0, offset) + 1
+
+
+class Draft:
+    """The variables and tables that have been read so far.
+
+    A `place` is a line, or anything that `line_of` turns into one. That is done only for an error.
+    """
+
+    def __init__(
+        self, line_of: Callable[[Any], int] = int, read: Callable[[str], Entry] = plain_number
+    ) -> None:
+        self.variables: dict[str, Variable] = {}
+        self.factors: list[Factor] = []
+        self._line_of, self._read = line_of, read
+        self._declared: dict[str, Any] = {}
+        self._places: list[tuple[Any, Callable[[int], Any] | None]] = []
+        self._known: dict[str, Entry] = {}
+        self._cells = 0
+
+    def declare(self, name: str, states: Sequence[str], place: Any) -> Variable:
+        """Add a variable."""
+        variable = Variable(name, states)
+        if variable.name in self.variables:
+            first = self._line_of(self._declared[variable.name])
+            raise ModelError(f"{variable.name} is also declared on line {first}. Rename or remove one.")
+        self.variables[variable.name], self._declared[variable.name] = variable, place
+        return variable
+
+    def scope(self, names: Sequence[str]) -> list[Variable]:
+        """The variables of a table that is about to be read, once it is known to be within the limits."""
+        if len(names) > MAX_SCOPE:
+            raise ModelError(f"The table has {len(names)} variables, and the limit is {MAX_SCOPE}. Split it.")
+        for name in names:
+            if label(name) not in self.variables:
+                raise UnknownName.among(name, self.variables, "variable")
+        scope = [self.variables[label(name)] for name in names]
+        cells = math.prod(map(len, scope))
+        check_cells(cells, f"The table over {listing(names)}")
+        self._cells += cells
+        check_cells(self._cells, "The tables together")
+        return scope
+
+    def entry(self, text: str) -> Entry:
+        """One entry. Each distinct text in a file is read once."""
+        if text not in self._known:
+            self._known[text] = self._read(text)
+        return self._known[text]
+
+    def encode(self, texts: Sequence[str], place_of: Callable[[int], Any]) -> tuple[list[Entry], Array]:
+        """The distinct entries among `texts`, and the position of each text among those."""
+        position = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+        pool = []
+        for text in position:
+            try:
+                pool.append(self.entry(text))
+            except ExactFGError as error:
+                raise error.at(line=self._line_of(place_of(texts.index(text)))) from None
+        return pool, np.fromiter(map(position.__getitem__, texts), np.intp, len(texts))
+
+    def add(
+        self,
+        scope: Sequence[Variable],
+        entries: Entries,
+        place: Any,
+        row_place: Callable[[int], Any] | None = None,
+        name: str | None = None,
+    ) -> None:
+        """Add a factor. Rows are numbered with the last parent fastest."""
+        self.factors.append(Factor(scope, entries, name))
+        self._places.append((place, row_place))
+
+    def add_conditional(
+        self, scope: Sequence[Variable], texts: Sequence[str], place: Any, place_of: Callable[[int], Any]
+    ) -> None:
+        """Add P(scope[0] | the rest) from its rows, one after another with the last parent fastest."""
+        child = scope[0]
+        if len(texts) != (cells := math.prod(map(len, scope))):
+            raise wrong_count(f"The table of {child.name}", texts, cells)
+        pool, codes = self.encode(texts, place_of)
+        self.add(
+            scope, Entries(pool, child_first(codes, scope)), place, lambda row: place_of(row * len(child))
+        )
+
+    def build(self, kind: type[FactorGraph], parameters: Mapping[str, Any] | None = None) -> FactorGraph:
+        """The model. An error in it is traced to the line of the row, table or variable at fault."""
+        if not self._declared and not self.factors:
+            raise ParseError("The file declares no variables. Is it empty, or in another format?", line=1)
+        try:
+            return kind(self.variables.values(), self.factors, parameters)
+        except ModelError as error:
+            if error.factor is not None:
+                place, row_place = self._places[error.factor]
+                if error.row is not None and row_place:
+                    shape = self.factors[error.factor].shape[1:]
+                    place = row_place(int(np.ravel_multi_index(error.row, shape)) if shape else 0)
+                error.at(line=self._line_of(place))
+            elif error.variable in self._declared:
+                error.at(line=self._line_of(self._declared[error.variable]))
+            raise
+
+
+def child_first(rows: Array, scope: Sequence[Variable]) -> Array:
+    """A conditional table with one axis for each variable of `scope`, from its rows laid end to end."""
+    return rows.reshape(-1, len(scope[0])).T.reshape([len(variable) for variable in scope])
+
+
+def row_number(parents: Sequence[Variable], states: Sequence[str]) -> int:
+    """The position of a setting of the parents, with the last parent fastest."""
+    if len(states) != len(parents):
+        raise ParseError(
+            f"The row {excerpt(', '.join(states))} must name one state of each parent, with commas between: "
+            f"{listing(parent.name for parent in parents) or 'there are none'}."
+        )
+    number = 0
+    for parent, state in zip(parents, states, strict=True):
+        number = number * len(parent.labels) + parent.index(state)
+    return number
+
+
+def missing_row(scope: Sequence[Variable], given: Mapping[int, Any]) -> ParseError:
+    """The error for a conditional table that has only the rows `given`."""
+    child, *parents = scope
+    if not parents:
+        return ParseError(f"The table of {child.name} has no entries. Give one for each state.")
+    first = next(number for number in range(len(given) + 1) if number not in given)
+    at = np.unravel_index(first, [len(parent) for parent in parents])
+    setting = ", ".join(f"{parent.name}={parent.labels[k]}" for parent, k in zip(parents, at, strict=True))
+    return ParseError(f"The table of {child.name} has no row for {setting}. Give every setting a row.")
