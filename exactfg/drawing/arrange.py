@@ -1,0 +1,104 @@
+"""From a graph of shaped nodes to a picture: choose a layout, route the edges and number the arrows."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+
+import networkx as nx
+
+from exactfg.drawing.layouts import Layout, grid, trees, turn
+from exactfg.drawing.layouts.layers import Layers
+from exactfg.drawing.picture import Picture
+from exactfg.drawing.routing import number_arrows, route
+from exactfg.drawing.shapes import PAGE_WIDTH, Edge, Node, Point
+from exactfg.errors import TooLarge
+
+MOST_NODES, MOST_EDGES = 250, 400
+MOST_NODES_WITH_CYCLES = 160
+
+Placer = Callable[[Point], Layout]
+"""A layout, given the room between neighbours in a row (real) and along an edge (imaginary)."""
+
+
+def check_size(title: str, nodes: int, edges: int, most: int = MOST_NODES) -> None:
+    """Refuse a graph whose picture no one could read."""
+    for count, limit, what in ((nodes, most, "nodes"), (edges, MOST_EDGES, "edges")):
+        if count > limit:
+            raise TooLarge(
+                f"The {title} has {count:,} {what}, and a picture holds at most {limit}. "
+                "Draw a part of the model, or give its networkx graph to a tool for large graphs.",
+                count,
+                limit,
+            )
+
+
+def arrange(
+    title: str,
+    nodes: Sequence[Node],
+    edges: Sequence[Edge],
+    arrows: Sequence[Edge] = (),
+    root: str | None = None,
+) -> Picture:
+    """The picture of a graph: in layers if its edges are arrows, else as a tree or on a grid."""
+    check_size(title, len(nodes), len(edges))
+    sizes = {node.name: complex(node.width, node.height) for node in nodes}
+    placers = [_placer(title, piece, sizes, root) for piece in _pieces(nodes, edges)]
+    gap = 24 + 28j if arrows else 14 + 20j
+    tries = []
+    while True:
+        layout = trees.side_by_side([placer(gap) for placer in placers], sizes)
+        placed = {node.name: node.at(layout.centres[node.name]) for node in nodes}
+        routed = [route(edge, placed, layout.via.get((edge.source, edge.target), ())) for edge in edges]
+        beside, numbers, collisions = number_arrows(arrows, list(placed.values()), routed)
+        tries.append((collisions, Picture.of(title, [*placed.values(), *numbers], [*routed, *beside])))
+        # A number on a line is a blemish, which is worth some room. One on a node or a number is a fault.
+        fewest, picture = min(tries, key=lambda each: each[0])
+        if not fewest or len(tries) >= (3 if fewest < 100 else 8):
+            return picture
+        gap *= 1.25
+
+
+def _pieces(nodes: Sequence[Node], edges: Sequence[Edge]) -> Iterator["nx.Graph[str]"]:
+    """The connected pieces, with nodes in the order given. A networkx subgraph would follow a set's order."""
+    pairs = [(edge.source, edge.target) for edge in edges]
+    whole: nx.Graph[str] = nx.Graph()
+    whole.add_nodes_from(node.name for node in nodes)
+    whole.add_edges_from(pairs)
+    for members in nx.connected_components(whole):
+        piece: nx.Graph[str] = nx.DiGraph() if edges and edges[0].arrow else nx.Graph()
+        piece.add_nodes_from(name for name in whole if name in members)
+        piece.add_edges_from(pair for pair in pairs if pair[0] in members)
+        yield piece
+
+
+def _placer(title: str, graph: "nx.Graph[str]", sizes: Mapping[str, Point], root: str | None) -> Placer:
+    turned = {name: turn(sizes[name]) for name in graph}
+    options: list[tuple[float, Placer]]
+    if isinstance(graph, nx.DiGraph):
+        layers = Layers(graph)
+        options = [(1, partial(layers.placed, sizes)), (1.9, lambda gap: layers.placed(turned, gap).turned())]
+    elif nx.is_tree(graph):
+        spine = trees.longest_path(graph)
+        middle = spine[len(spine) // 2]
+        top = root if root is not None and root in graph else middle
+        options = [
+            (1, partial(trees.hung, graph, top, sizes)),
+            (1.2, lambda gap: trees.hung(graph, top, turned, gap).turned()),
+            (1.15, lambda gap: trees.strung(graph, sizes, gap, root)),
+            (1.4, partial(trees.hung, graph, middle, sizes)),
+        ]
+    else:
+        check_size(title, len(graph), 0, MOST_NODES_WITH_CYCLES)
+        return partial(grid.spaced, graph, grid.cells(graph, sizes, 14 + 20j), sizes)
+
+    def best(gap: Point) -> Layout:
+        layouts = [(handicap, place(gap)) for handicap, place in options]
+        return min(layouts, key=lambda each: each[0] * _bulk(each[1], sizes))[1]
+
+    return best
+
+
+def _bulk(layout: Layout, sizes: Mapping[str, Point]) -> float:
+    """The height that a layout takes on a page, with a heavy charge for having to be shrunk."""
+    low, high = trees.extent(layout.centres, sizes)
+    width, height = (high - low).real, (high - low).imag
+    return (height + 40) * max(1, width / PAGE_WIDTH, height / 600) ** 3

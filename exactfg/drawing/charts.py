@@ -1,0 +1,148 @@
+"""Pictures whose layout is a table: a trellis and a bar chart."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import sympy
+
+from exactfg.algebra.printing import decimal_text, exact_text
+from exactfg.drawing.labels import Label
+from exactfg.drawing.names import latex_word
+from exactfg.drawing.picture import Picture
+from exactfg.drawing.shapes import PAGE_WIDTH, Edge, Node
+from exactfg.errors import ModelError, TooLarge
+from exactfg.model.distribution import Weights
+
+MOST_TRANSITIONS, MOST_BARS = 5000, 128
+
+_LONGEST_BAR = 170
+
+
+def trellis(
+    states: Sequence[Any],
+    steps: Sequence[str],
+    *,
+    values: Sequence[Sequence[str]] | None = None,
+    path: Sequence[int] = (),
+    allowed: Callable[[int, int, int], bool] | None = None,
+    observations: Sequence[Any] = (),
+) -> Picture:
+    """A row for each state and a column for each step. A long trellis goes on in bands below.
+
+    `steps` heads the columns with LaTeX math, and `observations` go under those heads. `values[t][i]` is
+    LaTeX math for state i at step t. `path` holds the position of the state to highlight at each step.
+    `allowed(t, i, j)` says whether to draw the edge from state i at step t to state j at step t + 1.
+    """
+    check_trellis(len(states), len(steps))
+    names = [Label.words(state) for state in states]
+    heads = [
+        Label((step, *(Label.words(observations[t]).lines if observations else ())), 9)
+        for t, step in enumerate(steps)
+    ]
+    cells = [
+        [Label((values[t][i],), 9) if values else Label() for i in range(len(states))]
+        for t in range(len(steps))
+    ]
+    width = max((cell.width + 10 for column in cells for cell in column), default=0) if values else 12
+    height = 18 if values else 12
+    across = max([width + 22 + 3 * min(len(states), 8), *(head.width + 8 for head in heads)])
+    down = max(height + 14, *(name.height + 6 for name in names))
+    headroom = max((head.height for head in heads), default=0) + 6
+    most = max(2, int((PAGE_WIDTH - max(name.width for name in names) - width - 14) // across) + 1)
+    nodes, edges = [], []
+    for band, first in enumerate(range(0, max(len(steps) - 1, 1), most - 1)):
+        top = band * (len(states) * down + headroom + 6)
+        nodes += [
+            Node.text(name, complex(-width / 2 - 8, top + i * down), -1) for i, name in enumerate(names)
+        ]
+        for t in range(first, min(first + most, len(steps))):
+            corner = complex((t - first) * across, top)
+            nodes.append(Node.text(heads[t], corner - 1j * (height / 2 + headroom - heads[t].height / 2)))
+            for j, cell in enumerate(cells[t]):
+                best, centre = bool(path) and path[t] == j, corner + 1j * j * down
+                node = Node(f"{band} {t} {j}", cell, max(width, height), height, 6, centre, "paper", "ink")
+                nodes.append(replace(node, fill="tint", border="accent") if best else node)
+                for i in range(len(states) if t > first else 0):
+                    ends = corner - across + node.width / 2 + 1j * i * down, centre - node.width / 2
+                    edge = Edge(ends, f"{band} {t - 1} {i}", node.name, colour="faint", thickness=0.5)
+                    if best and path[t - 1] == i:
+                        edges.append(replace(edge, arrow=True, colour="accent", thickness=1.3))
+                    elif allowed is None or allowed(t - 1, i, j):
+                        edges.append(edge)
+    return Picture.of("trellis", nodes, sorted(edges, key=lambda edge: edge.arrow))
+
+
+def check_trellis(states: int, steps: int) -> None:
+    """Refuse a trellis whose picture no one could read."""
+    if (count := states**2 * steps) > MOST_TRANSITIONS:
+        raise TooLarge(
+            f"The trellis has {count:,} transitions, and a picture holds at most {MOST_TRANSITIONS:,}. "
+            "Draw fewer steps.",
+            count,
+            MOST_TRANSITIONS,
+        )
+
+
+def bar_chart(table: Weights) -> Picture:
+    """A bar for each state, with its exact value if that is short, and its decimal."""
+    if len(table) > MOST_BARS:
+        raise TooLarge(
+            f"The table has {len(table):,} rows, and a bar chart holds at most {MOST_BARS}. "
+            "Ask about fewer variables.",
+            len(table),
+            MOST_BARS,
+        )
+    lengths = shares(table)
+    if lengths is None:
+        raise ModelError("A bar chart needs numbers. Give the symbols values with .at(...) first.")
+    columns = [[Label.words(state) for state in variable.labels] for variable in table.variables]
+    down = max([10, *(label.height for column in columns for label in column)]) + 6
+    nodes, rights, right = [], [], -7.0
+    for variable, column in reversed(list(zip(table.variables, columns, strict=True))):
+        head = Label.of(variable.name)
+        nodes.append(Node.text(head, complex(right, -down / 2 - head.height / 2 - 6), -1))
+        rights.insert(0, right)
+        right -= max(label.width for label in [head, *column]) + 10
+    nodes.append(Node.text(Label.words(table.heading), complex(5, -down / 2 - 11), 1))
+    for row, (states, share, number) in enumerate(
+        zip(product(*columns), lengths, table.values(), strict=True)
+    ):
+        y, length = 1j * row * down, share * _LONGEST_BAR
+        nodes += [Node.text(state, x + y, -1) for state, x in zip(states, rights, strict=True)]
+        if length >= 0.05:
+            nodes.append(Node("", Label(), length, 10, centre=length / 2 + y, fill="accent"))
+        nodes.append(Node.text(Label((short_number(number, beside=True),), 9), length + 5 + y, 1))
+    top, end = -1j * (down / 2 + 2), max(node.centre.real + node.width / 2 for node in nodes)
+    rules = [(right + 10 + top, end + top), (top, 1j * (len(table) - 0.5) * down)]
+    return Picture.of("bar chart", nodes, [Edge(rule, thickness=0.4) for rule in rules])
+
+
+def shares(table: Weights) -> list[float] | None:
+    """The length of each bar as a share of the longest. None if the table has symbols."""
+    decimals = [decimal_text(number) for number in table.numbers]
+    sizes = [sympy.Float(decimal[0]) for decimal in decimals if decimal]
+    if len(sizes) < len(decimals):
+        return None
+    longest = max(sizes)
+    return [max(0.0, float(size / longest)) if longest > 0 else 0.0 for size in sizes]
+
+
+def short_number(number: Any, beside: bool = False) -> str:
+    r"""A number as LaTeX that fits in a picture: exact if that is short, and else rounded after ≈.
+
+    >>> print(short_number(sympy.Rational(1, 3), beside=True), short_number(sympy.Rational(1, 7**20)))
+    1/3 \approx 0.3333 {\approx}\,1.253\times10^{-17}
+    """
+    text, decimal = exact_text(number), decimal_text(number, 4)
+    if decimal is None:
+        return str(sympy.latex(number)) if len(text) <= 20 else r"\cdots"
+    rounded = re.sub(r"e(.*)", r"\\times10^{\1}", decimal[0])
+    if not re.fullmatch(r"[0-9/]{1,15}", text):
+        return rounded if decimal[1] else rf"{{\approx}}\,{rounded}"
+    if text.isdigit():
+        return latex_word(text)
+    relation = "=" if decimal[1] else r"\approx"
+    return f"{text} {relation} {rounded}" if beside else rounded if decimal[1] else text

@@ -1,0 +1,155 @@
+"""Pictures of Bayes nets, Markov nets, factor graphs and junction trees.
+
+In each, `labels` maps a name to LaTeX math, `shaded` names the observed variables, and `paths` lists paths
+of names to highlight. `messages` lists (source, target) pairs, which are numbered from 1, or maps each pair
+to its number.
+"""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import networkx as nx
+
+from exactfg.drawing.arrange import arrange, check_size
+from exactfg.drawing.labels import Label
+from exactfg.drawing.picture import Picture
+from exactfg.drawing.shapes import Edge, Node
+from exactfg.model.factor_graph import FactorGraph
+
+Labels: TypeAlias = Mapping[str, str] | None
+Paths: TypeAlias = Iterable[Sequence[str]]
+Messages: TypeAlias = Iterable[tuple[Any, Any]] | Mapping[tuple[Any, Any], Any]
+
+_CLIQUE_WIDTH = 85
+
+
+def bayes_net(
+    dag: "nx.DiGraph[str]", *, shaded: Collection[str] = (), labels: Labels = None, paths: Paths = ()
+) -> Picture:
+    """A directed acyclic graph in layers, with parents before their children."""
+    check_size("Bayes net", len(dag), len(dag.edges))
+    edges = [Edge((), parent, child, arrow=True) for parent, child in dag.edges]
+    return _highlighted(arrange("Bayes net", _variables(dag, shaded, labels), edges), paths)
+
+
+def markov_net(
+    graph: "nx.Graph[str]",
+    *,
+    shaded: Collection[str] = (),
+    labels: Labels = None,
+    paths: Paths = (),
+    fill_in: Iterable[tuple[str, str]] = (),
+    show_fill_in: bool = True,
+) -> Picture:
+    """An undirected graph, with its `fill_in` edges dashed.
+
+    Without `show_fill_in` they are left out and nothing moves, so a moral graph matches its triangulation.
+    """
+    check_size("Markov net", len(graph), len(graph.edges))
+    added = {frozenset(pair): Edge((), *pair, dashed=True, colour="warm") for pair in fill_in}
+    edges = [Edge((), *pair) for pair in graph.edges if frozenset(pair) not in added]
+    picture = arrange("Markov net", _variables(graph, shaded, labels), [*edges, *added.values()])
+    if not show_fill_in:
+        picture = replace(picture, edges=picture.edges[: len(edges)])
+    return _highlighted(picture, paths)
+
+
+def factor_graph(
+    model: "FactorGraph | nx.Graph[str]",
+    *,
+    shaded: Collection[str] = (),
+    labels: Labels = None,
+    paths: Paths = (),
+    messages: Messages = (),
+    root: str | None = None,
+) -> Picture:
+    """Variables as circles and factors as squares, from a model or a graph like its `factor_graph()`."""
+    graph = model.factor_graph() if isinstance(model, FactorGraph) else model
+    check_size("factor graph", len(graph), len(graph.edges))
+    kinds = nx.get_node_attributes(graph, "kind")
+    nodes = _variables((name for name in graph if kinds.get(name) != "factor"), shaded, labels)
+    nodes += [Node.square(name, Label.of(name, labels)) for name in graph if kinds.get(name) == "factor"]
+    edges = [Edge((), *pair) for pair in graph.edges]
+    return _highlighted(arrange("factor graph", nodes, edges, _arrows(messages), root), paths)
+
+
+def junction_tree(
+    cliques: Sequence[Sequence[str]] | Mapping[Any, Sequence[str]],
+    links: Iterable[tuple[Any, Any]],
+    *,
+    labels: Labels = None,
+    messages: Messages = (),
+    root: Hashable = None,
+    titles: Mapping[Any, str] | None = None,
+) -> Picture:
+    """Cliques, with a box for the separator on each link.
+
+    `cliques` is a list or a mapping of scopes. `links`, `messages`, `root` and `titles` (LaTeX such as
+    `C_1`, set before a clique's variables) refer to a clique by its position or key.
+    """
+    scopes = dict(cliques) if isinstance(cliques, Mapping) else dict(enumerate(cliques))
+    check_size("junction tree", 2 * len(scopes) - 1, 0)
+    names = {key: f"clique {at}" for at, key in enumerate(scopes)}
+    nodes = [
+        Node.round(names[key], _listed(scope, labels, 10, (titles or {}).get(key)), "tint")
+        for key, scope in scopes.items()
+    ]
+    edges, between = [], {}
+    for at, (a, b) in enumerate(links):
+        name = between[a, b] = between[b, a] = f"separator {at}"
+        nodes.append(Node.square(name, _listed([v for v in scopes[a] if v in scopes[b]], labels, 8)))
+        edges += [Edge((), names[a], name), Edge((), name, names[b])]
+    arrows = {(names[a], between[a, b]): number for (a, b), number in _numbered(messages).items()}
+    return arrange("junction tree", nodes, edges, _arrows(arrows), names.get(root))
+
+
+def _variables(names: Iterable[str], shaded: Collection[str], labels: Labels) -> list[Node]:
+    return [
+        Node.round(name, Label.of(name, labels), "shade" if name in shaded else "paper") for name in names
+    ]
+
+
+def _listed(scope: Sequence[str], labels: Labels, size: float, title: str | None = None) -> Label:
+    """Names with commas between them, in lines of a moderate width."""
+    words: list[str] = [f"{title}{{:}}\\;"] if title else []
+    for at, name in enumerate(scope):
+        *start, end = Label.of(name, labels).lines or ("",)
+        words += [*start, end + "," * (at < len(scope) - 1)]
+    lines = words[:1] or [r"\emptyset"]
+    for word in words[1:]:
+        if Label((f"{lines[-1]} {word}",)).width <= max(_CLIQUE_WIDTH, 12 * len(scope)):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return Label(tuple(lines), size)
+
+
+def _numbered(messages: Messages) -> Mapping[tuple[Any, Any], Any]:
+    if isinstance(messages, Mapping):
+        return messages
+    numbers: dict[tuple[Any, Any], int] = {}
+    for number, (source, target) in enumerate(messages, 1):
+        numbers.setdefault((source, target), number)
+    return numbers
+
+
+def _arrows(messages: Messages) -> list[Edge]:
+    """A message is blue, and warm if it answers one that came the other way."""
+    arrows: dict[tuple[str, str], Edge] = {}
+    for (source, target), number in _numbered(messages).items():
+        arrow = Edge((), source, target, arrow=True, colour="accent", thickness=0.5, number=str(number))
+        arrows[source, target] = replace(arrow, colour="warm") if (target, source) in arrows else arrow
+    return list(arrows.values())
+
+
+def _highlighted(picture: Picture, paths: Paths) -> Picture:
+    steps = {frozenset(step) for path in paths for step in pairwise(path)}
+    edges = [
+        replace(edge, colour="accent", thickness=1.5)
+        if frozenset((edge.source, edge.target)) in steps and not edge.number
+        else edge
+        for edge in picture.edges
+    ]
+    return replace(picture, edges=tuple(edges))

@@ -1,0 +1,140 @@
+"""A graph with cycles, on the points of a grid, as one would draw it on squared paper.
+
+Stress majorisation unfolds the graph. Annealing then moves one node at a time to a free point, so that
+edges are short, cross seldom and miss other nodes.
+"""
+
+import math
+import random
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any, TypeAlias
+
+import networkx as nx
+import numpy as np
+
+from exactfg.drawing.layouts import Layout
+from exactfg.drawing.shapes import PAGE_WIDTH, Point
+
+Array: TypeAlias = np.ndarray[Any, Any]
+
+_CROSSING, _THROUGH_NODE, _SLANT, _STRESS = 3.0, 6.0, 0.3, 0.6
+
+
+def cells(graph: "nx.Graph[str]", sizes: Mapping[str, Point], gap: Point) -> dict[str, Point]:
+    """The column and row of each node of a connected graph."""
+    count = len(graph)
+    pitch = sum(sizes[name] for name in graph) / count + gap
+    columns = max(math.isqrt(count - 1) + 1, min(int(PAGE_WIDTH / pitch.real), math.isqrt(3 * count) + 1))
+    rows = max(3, math.ceil(count * (1.5 + graph.number_of_edges() / count / 4) / columns))
+    points = np.array([complex(x, y) for y in range(rows) for x in range(columns)])
+    hops = nx.floyd_warshall_numpy(graph, weight=None)
+    search = _Search(hops, points)
+    tries = []
+    for seed in range(3 if count <= 40 else 1):
+        chance = random.Random(seed)
+        places = _snapped(_unfolded(hops, chance), points)
+        search.anneal(places, chance, sweeps=min(14, 2 + count))
+        tries.append((round(search.total(places), 6), seed, places))
+    best = min(tries)[2]
+    # The node that the model lists first goes towards the top left.
+    first = best[0] - best.mean()
+    xs, ys = best.real * (-1 if first.real > 0 else 1), best.imag * (-1 if first.imag > 0 else 1)
+    if np.ptp(ys) > np.ptp(xs) and np.ptp(ys) < columns:
+        xs, ys = ys, xs
+    return dict(zip(graph, (xs + 1j * ys).tolist(), strict=True))
+
+
+def spaced(
+    graph: "nx.Graph[str]", places: Mapping[str, Point], sizes: Mapping[str, Point], gap: Point
+) -> Layout:
+    """Columns and rows at the least even spacing that keeps nodes apart, and joined nodes further apart."""
+    across = down = 22 + gap.imag
+    for a, b in combinations(places, 2):
+        apart, both = places[a] - places[b], (sizes[a] + sizes[b]) / 2
+        if apart.imag:
+            down = max(down, (both.imag + gap.imag) / abs(apart.imag))
+        else:
+            across = max(
+                across, (both.real + (gap.imag if graph.has_edge(a, b) else gap.real)) / abs(apart.real)
+            )
+    return Layout({name: complex(at.real * across, at.imag * down) for name, at in places.items()})
+
+
+def _unfolded(hops: Array, chance: random.Random) -> Array:
+    """Points whose distances are near the numbers of edges between them, with edges along the axes."""
+    weights = np.divide(1, hops**2, out=np.zeros_like(hops), where=hops > 0)
+    solve = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights)
+    places = np.array([complex(chance.random(), chance.random()) for _ in hops])
+    for _ in range(80):
+        apart = places[:, None] - places
+        places = solve @ (weights * hops * apart / (abs(apart) + 1e-9)).sum(axis=1)
+    edges = (places[:, None] - places)[hops == 1]
+    places = places * np.exp(-1j * np.angle((edges**4).sum()) / 4)
+    turned: Array = places * (1j if np.ptp(places.imag) > np.ptp(places.real) + 1e-6 else 1)
+    return turned
+
+
+def _snapped(places: Array, points: Array) -> Array:
+    """A free point of the grid near each place."""
+    xs, ys = (
+        (along - along.min()) * min(1, most / (np.ptp(along) + 1e-9))
+        for along, most in ((places.real, points[-1].real), (places.imag, points[-1].imag))
+    )
+    distances = np.round(abs((xs + 1j * ys)[:, None] - points), 4)
+    chosen = []
+    for row in distances:
+        chosen.append(row.argmin())
+        distances[:, chosen[-1]] = np.inf
+    return points[chosen]
+
+
+class _Search:
+    def __init__(self, hops: Array, points: Array) -> None:
+        self.hops, self.points = hops, points
+        edges = np.argwhere(np.triu(hops == 1))
+        self.neighbours = [np.flatnonzero(row == 1) for row in hops]
+        self.others = [np.flatnonzero(row > 0) for row in hops]
+        self.far_edges = [edges[(edges != node).all(axis=1)].T for node in range(len(hops))]
+
+    def costs(self, node: int, options: Array, places: Array) -> Array:
+        """What the node adds to the cost at each of some points."""
+        here, ends, others = options[:, None], places[self.neighbours[node]], places[self.others[node]]
+        hops = self.hops[node, self.others[node]]
+        a, b = places[self.far_edges[node]]
+        edges = ends - here
+        cost: Array = _STRESS * ((abs(others - here) / hops - 1) ** 2).sum(axis=1)
+        cost += (abs(edges) + _SLANT * (edges.real * edges.imag != 0)).sum(axis=1)
+        cost += _THROUGH_NODE * _grazes(a, b, here).sum(axis=1)
+        here, ends = here[:, :, None], ends[:, None]
+        cost += _THROUGH_NODE * _grazes(here, ends, others).sum(axis=(1, 2))
+        crossed = (_side(a, b, here) * _side(a, b, ends) < 0) & (
+            _side(here, ends, a) * _side(here, ends, b) < 0
+        )
+        return np.round(cost + _CROSSING * crossed.sum(axis=(1, 2)), 6)
+
+    def total(self, places: Array) -> float:
+        return float(sum(self.costs(node, places[node : node + 1], places)[0] for node in range(len(places))))
+
+    def anneal(self, places: Array, chance: random.Random, sweeps: int) -> None:
+        for sweep in range(sweeps):
+            heat = 0.9 * max(0, 1 - sweep / (sweeps - 2))
+            for node in range(len(places)):
+                free = self.points[(self.points[:, None] != places[self.others[node]]).all(axis=1)]
+                pull = (places[node] + places[self.neighbours[node]].mean()) / 2
+                options = free[np.argsort(np.round(abs(free - pull), 6), kind="stable")[:20]]
+                noise = [heat * math.log(-math.log(chance.random())) for _ in options]
+                places[node] = options[np.argmin(self.costs(node, options, places) + noise)]
+
+
+def _side(start: Array, end: Array, point: Array) -> Array:
+    side: Array = ((end - start).conjugate() * (point - start)).imag
+    return side
+
+
+def _grazes(start: Array, end: Array, point: Array) -> Array:
+    """Whether a point is on or close beside the line between two others."""
+    edge = end - start
+    seen, square = edge.conjugate() * (point - start), edge.real**2 + edge.imag**2
+    close: Array = (seen.real > 0) & (seen.real < square) & (seen.imag**2 < 0.11 * square)
+    return close

@@ -1,0 +1,118 @@
+"""Edges that go round nodes, and numbered arrows that keep clear of both."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations, pairwise
+
+import networkx as nx
+
+from exactfg.drawing.labels import Label
+from exactfg.drawing.shapes import Edge, Node, Point, bounds, unit
+
+_CLEARANCE = 3.5
+_BENDS = [side * bend for bend in (14, 24, 36, 50, 68, 90, 120) for side in (1, -1)]
+
+
+def route(edge: Edge, nodes: Mapping[str, Node], via: Sequence[Point] = ()) -> Edge:
+    """The edge as the first of these that meets no other node: straight, curved past `via`, an arc, a detour."""
+    source, target = nodes[edge.source], nodes[edge.target]
+    others = [node for node in nodes.values() if node is not source and node is not target]
+
+    def through(inner: Sequence[Point]) -> Edge:
+        first, last = (inner[0], inner[-1]) if inner else (target.centre, source.centre)
+        return replace(edge, points=(source.rim(first), *inner, target.rim(last)))
+
+    for inner in _courses(source, target, via):
+        if all(end.distance(point) > 2 for end in (source, target) for point in inner):
+            line = (drawn := through(inner)).line()
+            if not any(node.meets(line, _CLEARANCE) for node in _near(line, others)):
+                return drawn
+    return through(_detour(source, target, others))
+
+
+def _near(line: Sequence[Point], nodes: Sequence[Node]) -> list[Node]:
+    low, high = bounds(line)
+    box = Node("", Label(), (high - low).real, (high - low).imag, centre=(low + high) / 2)
+    return [node for node in nodes if box.overlaps(node, 2 * _CLEARANCE)]
+
+
+def _courses(source: Node, target: Node, via: Sequence[Point]) -> Iterator[Sequence[Point]]:
+    yield ()
+    start, step = source.centre, target.centre - source.centre
+    if via:
+        yield from ([point] for point in sorted(via, key=lambda p: abs(p - start - step / 2))[:3])
+        if len(via) > 2:
+            yield via[0], via[-1]
+        yield via
+        along = 1j if abs(via[0].imag - start.imag) > 1 and via[0].imag < target.centre.imag else 1
+        for reach in (12, 20):
+            yield [point + along * reach * side for point in via for side in (-1, 1)]
+    for bend in _BENDS:
+        aside = 1j * unit(step) * bend
+        yield [start + step / 2 + aside]
+        yield [start + step * share + aside * 0.7 for share in (0.2, 0.8)]
+
+
+def _detour(source: Node, target: Node, others: Sequence[Node]) -> list[Point]:
+    """The shortest way from corner to corner of the other nodes, with its turns rounded."""
+    near = _near([*source.corners(30), *target.corners(30)], others)
+    corners = [corner for node in near for corner in node.corners(_CLEARANCE)]
+    free = [corner for corner in corners if min(source.distance(corner), target.distance(corner)) > 2]
+    points = [source.centre, target.centre, *free]
+
+    def length(a: int, b: int, _: object) -> float | None:
+        line = points[a], points[b]
+        return None if any(node.meets(line, 2) for node in others) else abs(line[1] - line[0]) + 5
+
+    sight: nx.Graph[int] = nx.Graph(combinations(range(len(points)), 2))
+    way = [points[at] for at in nx.astar_path(sight, 0, 1, lambda a, _: abs(points[a] - points[1]), length)]
+    turns = zip(way, way[1:], way[2:], strict=False)
+    return [p for a, b, c in turns for p in (b + 2 * unit(a - b), b, b + 2 * unit(c - b))]
+
+
+def number_arrows(
+    arrows: Sequence[Edge], nodes: Sequence[Node], edges: Sequence[Edge]
+) -> tuple[list[Edge], list[Node], int]:
+    """Each arrow beside its edge, its number beside it, and a count of what they still collide with."""
+    lines = {(edge.source, edge.target): edge.line() for edge in edges}
+    strokes = list(lines.values())
+    placed: list[Edge] = []
+    numbers: list[Node] = []
+    collisions = 0
+    for arrow in arrows:
+        line = lines.get((arrow.source, arrow.target)) or lines[arrow.target, arrow.source][::-1]
+        boxes = _near(
+            [point + reach for point in line for reach in (30 + 30j, -30 - 30j)], [*nodes, *numbers]
+        )
+        options = []
+        for drawn, number in _beside(arrow, line):
+            faults = 100 * sum(number.overlaps(box, 1) or box.meets(drawn.points, 1) for box in boxes)
+            faults += sum(number.meets(stroke, 0.5) for stroke in strokes)
+            options.append((faults, drawn, number))
+            if not faults:
+                break
+        faults, drawn, number = min(options, key=lambda option: option[0])
+        collisions += faults
+        placed.append(drawn)
+        numbers.append(number)
+        strokes.append(list(drawn.points))
+    return placed, numbers, collisions
+
+
+def _beside(arrow: Edge, line: Sequence[Point]) -> Iterator[tuple[Edge, Node]]:
+    """Places for an arrow on the left of its edge, from the middle outwards."""
+    label = Label((arrow.number,), 8)
+    length = sum(abs(b - a) for a, b in pairwise(line))
+    for share in (0.5, 0.6, 0.4, 0.7, 0.3, 0.8, 0.2):
+        left = share * length
+        for start, end in pairwise(line):
+            if left <= abs(end - start):
+                break
+            left -= abs(end - start)
+        ahead = unit(end - start)
+        middle, aside, half = start + ahead * left, -1j * ahead, ahead * min(7.5, length * 0.32)
+        reach = 7 + abs(aside.real) * label.width / 2 + abs(aside.imag) * 3.5
+        yield (
+            replace(arrow, points=(middle + 4 * aside - half, middle + 4 * aside + half)),
+            replace(Node.text(label, middle + reach * aside, ink=arrow.colour), height=6.5),
+        )

@@ -1,0 +1,141 @@
+"""The same nodes and edges as SVG, TikZ and DOT."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+
+from exactfg.drawing.labels import LINE_HEIGHT, line_width, spans
+from exactfg.drawing.names import printable, spell_out
+from exactfg.drawing.shapes import COLOURS, Colour, Edge, Node, Point
+
+_PIXELS = 1.5
+"""Pixels to a point, so that a label is about as large as the text of a web page."""
+_FONTS = "'Latin Modern Roman','CMU Serif','Times New Roman',Times,serif"
+
+
+def _n(length: float) -> str:
+    return f"{round(length, 2) + 0:g}"
+
+
+def _xy(point: Point) -> str:
+    return f"{_n(point.real)},{_n(point.imag)}"
+
+
+def _baselines(node: Node) -> Iterator[tuple[str, Point]]:
+    """Each line of a label, with the middle of its baseline."""
+    lines, size = node.label.lines, node.label.size
+    for row, line in enumerate(lines):
+        yield line, node.centre + 1j * size * (0.28 + LINE_HEIGHT * (row - (len(lines) - 1) / 2))
+
+
+def svg(title: str, nodes: Sequence[Node], edges: Sequence[Edge], size: Point, scale: float) -> str:
+    """The picture on white, so that it reads the same on a dark page."""
+    width, height, shown = _n(size.real), _n(size.imag), size * scale * _PIXELS
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" viewBox="0 0 {width} {height}" '
+        f'width="{shown.real:.0f}" height="{shown.imag:.0f}" font-family="{_FONTS}">',
+        f"<title>{escape(printable(title))}</title>",
+        f'<rect width="{width}" height="{height}" rx="3" fill="#FFFFFF"/>',
+    ]
+    for edge in edges:
+        shaft, head = edge.head()
+        path = "".join(f"Q{_xy(b)} {_xy(c)}" for _, b, c in shaft.curves()) or f"L{_xy(shaft.points[-1])}"
+        dashes = ' stroke-dasharray="3 2"' * edge.dashed
+        parts.append(
+            f'<path d="M{_xy(shaft.points[0])}{path}" fill="none" stroke="{_hex(edge.colour)}" '
+            f'stroke-width="{_n(edge.thickness)}"{dashes}/>'
+        )
+        if head:
+            parts.append(f'<polygon points="{" ".join(map(_xy, head))}" fill="{_hex(edge.colour)}"/>')
+    for node in nodes:
+        if node.fill or node.border:
+            corner = node.corners()[0]
+            parts.append(
+                f'<rect x="{_n(corner.real)}" y="{_n(corner.imag)}" width="{_n(node.width)}" '
+                f'height="{_n(node.height)}" rx="{_n(node.radius)}" fill="{_hex(node.fill)}" '
+                f'stroke="{_hex(node.border)}" stroke-width="0.6"/>'
+            )
+        parts += _svg_label(node)
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def _hex(colour: Colour | None) -> str:
+    return f"#{COLOURS[colour]}" if colour else "none"
+
+
+def _svg_label(node: Node) -> Iterator[str]:
+    size = node.label.size
+    for line, middle in _baselines(node):
+        left = middle.real - line_width(line) * size / 2
+        for span in spans(line):
+            width = span.width * size
+            style = ' font-style="italic"' * span.italic
+            if len(span.text) > 2:  # Whichever font the reader has, the label then keeps to its box.
+                style += f' textLength="{_n(width)}" lengthAdjust="spacingAndGlyphs"'
+            yield (
+                f'<text x="{_n(left + width / 2)}" y="{_n(middle.imag - span.rise * size)}" '
+                f'font-size="{_n(span.scale * size)}" text-anchor="middle" fill="{_hex(node.ink)}"{style}>'
+                f"{escape(span.text)}</text>"
+            )
+            left += width
+
+
+def tikz(nodes: Sequence[Node], edges: Sequence[Edge], size: Point, scale: float) -> str:
+    """The picture with its own font size and colours, so that it looks the same in any document."""
+    scaled = f", scale={scale:.3f}, transform shape" * (scale != 1)
+    used = {edge.colour for edge in edges} | {c for node in nodes for c in (node.fill, node.border, node.ink)}
+    parts = [
+        rf"\begin{{tikzpicture}}[x=1pt, y=-1pt, line width={_n(0.6 * scale)}pt, inner sep=0pt{scaled}]",
+        *(rf"\definecolor{{{name}}}{{HTML}}{{{code}}}" for name, code in COLOURS.items() if name in used),
+        rf"\useasboundingbox (0,0) rectangle ({_xy(size)});",
+    ]
+    for edge in edges:
+        shaft, head = edge.head()
+        path = "".join(
+            f" .. controls ({_xy((a + 2 * b) / 3)}) and ({_xy((c + 2 * b) / 3)}) .. ({_xy(c)})"
+            for a, b, c in shaft.curves()
+        )
+        style = f"{edge.colour}, line width={_n(edge.thickness * scale)}pt" + ", densely dashed" * edge.dashed
+        parts.append(rf"\draw[{style}] ({_xy(shaft.points[0])}){path or f' -- ({_xy(shaft.points[-1])})'};")
+        if head:
+            parts.append(rf"\fill[{edge.colour}] {''.join(f'({_xy(point)}) -- ' for point in head)}cycle;")
+    for node in nodes:
+        if node.fill or node.border:
+            low, _, high, _ = node.corners()
+            rounded = f", rounded corners={_n(node.radius * scale)}pt" * (node.radius > 0)
+            parts.append(
+                rf"\path[draw={node.border or 'none'}, fill={node.fill or 'none'}{rounded}] "
+                f"({_xy(low)}) rectangle ({_xy(high)});"
+            )
+        font = rf"font=\normalfont\fontsize{{{_n(node.label.size)}}}{{12}}\selectfont"
+        parts += [
+            rf"\node[anchor=base, text={node.ink}, {font}] at ({_xy(middle)}) {{${spell_out(line)}$}};"
+            for line, middle in _baselines(node)
+        ]
+    return "\n".join([*parts, "\\end{tikzpicture}\n"])
+
+
+def dot(title: str, nodes: Sequence[Node], edges: Sequence[Edge], height: float) -> str:
+    """The graph, with the nodes' places. A message is an edge of its own, labelled with its number."""
+    numbers = {edge.number for edge in edges if edge.number}
+    kept = [node for node in nodes if node.name or node.label.text not in numbers]
+    ids = {node.name: f"n{at}" for at, node in enumerate(kept) if node.name}
+    parts = [f"digraph {_quoted(title)} {{"]
+    for at, node in enumerate(kept):
+        shape = "plaintext" if not node.border else "ellipse" if node.radius > 8 else "box"
+        fill = f', style=filled, fillcolor="{_hex(node.fill)}"' if node.fill else ""
+        size = f", width={node.width / 72:.3f}, height={node.height / 72:.3f}"
+        place = _xy(node.centre.conjugate() + 1j * height)
+        parts.append(f'  n{at} [label={_quoted(node.label.text)}, shape={shape}{fill}{size}, pos="{place}"];')
+    for edge in edges:
+        if edge.source in ids and edge.target in ids:
+            style = f'color="{_hex(edge.colour)}", penwidth={_n(edge.thickness / 0.6)}'
+            style += ", dir=none" * (not edge.arrow) + ", style=dashed" * edge.dashed
+            style += f", label={_quoted(edge.number)}, constraint=false" * bool(edge.number)
+            parts.append(f"  {ids[edge.source]} -> {ids[edge.target]} [{style}];")
+    return "\n".join([*parts, "}\n"])
+
+
+def _quoted(text: str) -> str:
+    """Graphviz reads backslash escapes and HTML entities inside quotes."""
+    plain = text.replace("\xa0", " ").replace("\N{THIN SPACE}", " ").replace("&", "&amp;")
+    return '"' + plain.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
