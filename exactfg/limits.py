@@ -31,6 +31,8 @@ class Limits:
     """Entries in one table that is read or returned."""
     file_size: int = 2**27
     """Bytes in a file, after unpacking."""
+    digits: int = 3 * 10**6
+    """Digits in one number."""
     terms: int = 2 * 10**6
     """Terms in one polynomial."""
 
@@ -45,7 +47,7 @@ def budget(**limits: int | str) -> Iterator[Limits]:
     """Change limits inside a `with` block.
 
     The names are `memory` and `file_size` (bytes, or text such as `"8 GB"`), `joint_states`,
-    `table_cells` and `terms`.
+    `table_cells`, `digits` and `terms`.
 
     >>> with fg.budget(memory="8 GB") as limits:
     ...     limits.memory

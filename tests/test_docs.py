@@ -27,7 +27,9 @@ def run_commands(block):
         if ".pdf" in command:
             needs.program("pdflatex")
         result = CliRunner().invoke(main, shlex.split(command)[1:], catch_exceptions=False)
-        assert doctest.OutputChecker().check_output(expected, result.output, FLAGS), f"{command}\n{result.output}"
+        assert doctest.OutputChecker().check_output(expected, result.output, FLAGS), (
+            f"{command}\n{result.output}"
+        )
 
 
 @pytest.mark.filterwarnings("ignore::exactfg.errors.Notice")

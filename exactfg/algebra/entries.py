@@ -120,6 +120,21 @@ class Entries:
         """The entries at `codes`, which is a slice or a transpose of this array's own."""
         return Entries.compact(self.pool, np.asarray(codes))
 
+    def cut(self, index: tuple[Any, ...]) -> "Entries":
+        """The entries at a numpy index. Rational ones keep their scale, so `has_zeros` means "may have"."""
+        if self.numerators is None:
+            return self.rearranged(self.codes[index])
+        part = Entries.__new__(Entries)
+        part.pool, part.codes, part.numerators = self.pool, self.codes[index], self.numerators[index]
+        part.denominator, part.bits, part.has_zeros = self.denominator, self.bits, self.has_zeros
+        return part
+
+    def support(self) -> Array:
+        """Where the entries are not zero."""
+        if self.numerators is None:
+            return self.array(lambda entry: entry.value != 0).astype(bool)
+        return self.numerators.astype(bool)
+
     @classmethod
     def compact(cls, pool: Sequence[Entry], codes: Array) -> Self:
         """The array with only those entries of `pool` that it uses."""

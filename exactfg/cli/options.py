@@ -1,6 +1,6 @@
 """The arguments and options that several subcommands share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from exactfg.model.factor_graph import FactorGraph
     from exactfg.model.given import Keywords
 
-METHODS = ("sum-product", "max-product", "elimination", "junction-tree", "hugin", "cutset", "loopy")
+METHODS = ("sum-product", "max-product", "elimination", "junction-tree", "hugin", "cutset")
 
 model_argument = click.argument("model")
 evidence_option = click.option(
@@ -26,24 +26,27 @@ set_option = click.option(
 )
 
 
-def method_options(command: Any) -> Any:
+rounds_option = click.option(
+    "--rounds", type=click.IntRange(1), default=5, show_default=True, help="Rounds of --method loopy."
+)
+
+
+def method_options(*more_methods: str) -> Callable[[Any], Any]:
     """`--method`, `--order` and `--root`, which arrive as keywords of those names."""
-    options = (
-        click.option(
-            "--method",
-            type=click.Choice(METHODS, case_sensitive=False),
-            help="The algorithm. By default: sum-product on a tree, and the junction tree otherwise.",
-        ),
-        click.option(
-            "--order",
-            metavar="A,B,...",
-            help="An elimination order, or min-fill, min-degree, min-weight or optimal.",
-        ),
-        click.option("--root", metavar="NODE", help="The root: a variable, a factor, or a clique as A,B."),
+    method = click.option(
+        "--method",
+        type=click.Choice([*METHODS, *more_methods], case_sensitive=False),
+        metavar="METHOD",
+        help=f"One of {', '.join([*METHODS, *more_methods])}. Where working is needed, the default is "
+        "sum-product on a tree and junction-tree otherwise.",
     )
-    for option in reversed(options):
-        command = option(command)
-    return command
+    order = click.option(
+        "--order",
+        metavar="A,B,...",
+        help="An elimination order, or min-fill, min-degree, min-weight or optimal.",
+    )
+    root = click.option("--root", metavar="NODE", help="The root: a variable, a factor, or a clique as A,B.")
+    return lambda command: method(order(root(command)))
 
 
 def open_model(model: str, values: Sequence[str] = ()) -> Any:
@@ -56,7 +59,9 @@ def open_model(model: str, values: Sequence[str] = ()) -> Any:
     return opened.substitute({name.strip(): value for name, _, value in pairs}) if pairs else opened
 
 
-def open_graph(model: str, evidence: Sequence[str], values: Sequence[str] = ()) -> "tuple[FactorGraph, Keywords]":
+def open_graph(
+    model: str, evidence: Sequence[str], values: Sequence[str] = ()
+) -> "tuple[FactorGraph, Keywords]":
     """The model as a factor graph, and the keywords that the `-e` options stand for."""
     from exactfg.questions.reading import read_conditions
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from types import MappingProxyType
 from typing import Any, Self
 
 import networkx as nx
@@ -56,7 +57,7 @@ class BayesNet(FactorGraph):
                 raise ModelError(
                     f"{name} has no table. Add a factor with {name} first in its scope.", variable=name
                 )
-        self._order = self._parents_first()
+        self._cpts = {name: self._cpts[name] for name in self._parents_first()}
         if rescaled:
             others = f" and {len(rescaled) - 1:,} more" if len(rescaled) > 1 else ""
             notify(
@@ -82,7 +83,7 @@ class BayesNet(FactorGraph):
     @property
     def cpts(self) -> Mapping[str, Factor]:
         """The conditional table of each variable, with parents before their children."""
-        return {name: self._cpts[name] for name in self._order}
+        return MappingProxyType(self._cpts)
 
     def cpt(self, variable: object) -> Factor:
         """The table P(variable | its parents)."""

@@ -11,10 +11,10 @@ from exactfg.algebra.entries import Entries
 from exactfg.algebra.numbers import Formula, Number, as_sympy
 from exactfg.algebra.printing import beside_decimal
 from exactfg.algebra.table import Array, Scope, objects
-from exactfg.errors import ExactFGError, ModelError
+from exactfg.errors import ExactFGError, ModelError, UnknownName
 from exactfg.model.factor import Factor, positions
 from exactfg.model.shown import Shown, text_table
-from exactfg.model.variable import Variable
+from exactfg.model.variable import Variable, label
 
 
 class Weights(Mapping[Any, sympy.Expr], Shown):
@@ -57,6 +57,11 @@ class Weights(Mapping[Any, sympy.Expr], Shown):
         """The exact table with values in place of symbols."""
         numbers = [n.at(values, **named) if isinstance(n, Formula) else n for n in self.numbers]
         return type(self)(self.variables, numbers)
+
+    def log(self) -> "Weights":
+        """The exact natural logarithm of each value, with -oo for 0."""
+        logs = [-sympy.oo if value == 0 else sympy.log(value) for value in self.values()]
+        return LogWeights(self.variables, logs)
 
     def to_dict(self) -> dict[Any, sympy.Expr]:
         """A plain dict."""
@@ -133,6 +138,25 @@ class Distribution(Weights):
 
     __slots__ = ()
     heading = "probability"
+
+
+class LogWeights(Weights):
+    """Weights in log space."""
+
+    __slots__ = ()
+    heading = "log weight"
+
+
+class Marginals(dict[str, Distribution], Shown):
+    """The `Distribution` of each variable, by its name."""
+
+    def __missing__(self, name: object) -> Distribution:
+        if label(name) in self:
+            return self[label(name)]
+        raise UnknownName.among(name, self, "unobserved variable")
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(repr, self.values()))
 
 
 class _Values(ValuesView[sympy.Expr]):

@@ -1,0 +1,39 @@
+"""`exactfg marginals`."""
+
+import json
+from typing import Any
+
+import click
+
+from exactfg.cli import options
+
+
+@click.command("marginals", short_help="Print the posterior of every unobserved variable.")
+@options.model_argument
+@options.evidence_option
+@options.method_options("loopy")
+@options.rounds_option
+@options.set_option
+@options.json_option
+def command(
+    model: str, evidence: tuple[str, ...], rounds: int, values: tuple[str, ...], as_json: bool, **choices: Any
+) -> None:
+    """Print the exact posterior of every unobserved variable of MODEL.
+
+    With --method loopy, the approximate beliefs are set beside the true marginals.
+    """
+    from exactfg.cli import output
+    from exactfg.inference.loopy import loopy_propagation
+    from exactfg.questions.answers import answer
+    from exactfg.questions.question import Question
+
+    graph, keywords = options.open_graph(model, evidence, values)
+    if choices["method"] == "loopy":
+        loopy = loopy_propagation(graph, rounds, **keywords)
+        found = loopy.exact
+        data = {"approximate_beliefs": output.as_json(loopy.beliefs)["marginals"]} if as_json else {}
+        text = loopy.compare
+    else:
+        found, data = answer(graph, Question.given("marginals", keywords), **choices), {}
+        text = lambda: output.as_text("", found)  # noqa: E731
+    click.echo(json.dumps(output.as_json(found) | data, indent=2, ensure_ascii=False) if as_json else text())

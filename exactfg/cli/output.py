@@ -1,0 +1,75 @@
+"""Answers as text for people and as JSON for programs."""
+
+from collections.abc import Mapping
+from itertools import islice, product
+from typing import Any
+
+from exactfg.algebra.numbers import Formula
+from exactfg.algebra.printing import beside_decimal, decimal_text, exact_text
+from exactfg.errors import UndecidedComparison
+from exactfg.inference.assignments import Assignment, Best, assignment_text
+from exactfg.model.distribution import Weights
+from exactfg.model.shown import text_table
+
+_TIES_LISTED = 100
+
+
+def as_text(title: str, answer: Any) -> str:
+    """A question with its answer."""
+    if isinstance(answer, bool):
+        return f"{title}: {'yes' if answer else 'no'}"
+    if isinstance(answer, tuple):
+        return f"{title}: {', '.join(answer) or 'none'}"
+    if isinstance(answer, Weights):
+        return f"{title}\n{answer.text()}{_proviso(answer)}"
+    if isinstance(answer, Mapping):
+        return "\n\n".join(table.text() + _proviso(table) for table in answer.values())
+    if isinstance(answer, list):
+        rows = [(assignment_text(each.assignment), beside_decimal(each.probability)) for each in answer]
+        return f"{title}\n{text_table(['assignment', 'probability'], rows)}"
+    if isinstance(answer, Best):
+        return f"{title}\n{answer!r}"
+    return f"{title} = {beside_decimal(answer)}{_proviso(answer)}"
+
+
+def as_json(answer: Any) -> dict[str, Any]:
+    """An answer in plain data. Exact values are text, since JSON's numbers are floats."""
+    if isinstance(answer, bool | tuple):
+        return {"value": answer}
+    if isinstance(answer, Weights):
+        cells = zip(product(*(variable.labels for variable in answer.variables)), answer.numbers, strict=True)
+        return {"variables": answer.scope, "table": [{"states": states, **as_json(n)} for states, n in cells]}
+    if isinstance(answer, Mapping):
+        return {"marginals": {name: as_json(table) for name, table in answer.items()}}
+    if isinstance(answer, list):
+        return {"assignments": list(map(as_json, answer))}
+    if isinstance(answer, Assignment):
+        return _assignment(answer)
+    decimal, conditions = decimal_text(answer, 17), _conditions(answer)
+    found = {"exact": exact_text(answer), "decimal": decimal and decimal[0]}
+    return found | {"conditions": conditions} if conditions else found
+
+
+def _assignment(answer: Assignment) -> dict[str, Any]:
+    def labelled(assignment: Mapping[str, Any]) -> dict[str, str]:
+        return {name: str(state) for name, state in assignment.items()}
+
+    try:
+        found: dict[str, Any] = {"assignment": labelled(answer.assignment)}
+    except UndecidedComparison:
+        assert isinstance(answer, Best)
+        return {"regions": list(map(str, answer.regions))}
+    found |= {"weight": as_json(answer.weight), "probability": as_json(answer.probability)}
+    if isinstance(answer, Best):
+        ties = list(map(labelled, islice(answer.ties, _TIES_LISTED + 1)))
+        found |= {"ties": ties[:_TIES_LISTED], "more_ties": len(ties) > _TIES_LISTED}
+    return found
+
+
+def _conditions(answer: Any) -> list[str]:
+    return list(map(str, answer.conditions)) if isinstance(answer, Formula | Weights) else []
+
+
+def _proviso(answer: Any) -> str:
+    conditions = _conditions(answer)
+    return f"\nprovided that {' and '.join(conditions)}" if conditions else ""

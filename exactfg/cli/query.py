@@ -1,0 +1,47 @@
+"""`exactfg query`."""
+
+import json
+from typing import Any
+
+import click
+
+from exactfg.cli import options
+
+
+@click.command("query", short_help="Answer questions exactly.")
+@options.model_argument
+@click.argument("questions", nargs=-1, required=True)
+@options.method_options("enumeration")
+@options.set_option
+@options.json_option
+def command(
+    model: str, questions: tuple[str, ...], values: tuple[str, ...], as_json: bool, **choices: Any
+) -> None:
+    """Answer each question about MODEL, with the exact value beside its decimal.
+
+    \b
+    P(A | B=b)            a distribution
+    P(A=a | do(B=b))      a probability, here under an intervention
+    Z, Z(A=a)             the total weight
+    MPE(B=b), MAP(A)      the best assignment; top(3) for the best few
+    message(f -> A)       a sum-product message
+    independent(A, B | C) whether the graph separates them
+    multiplications(P(A)) the operations that a question takes
+    """
+    from exactfg.cli import output
+    from exactfg.graphs.structure import separated
+    from exactfg.questions.answers import answer
+    from exactfg.questions.reading import read_question
+
+    opened = options.open_model(model, values)
+    asked = [(text.strip(), *read_question(opened, text)) for text in questions]
+    if as_json:
+        found = [{"question": text, **output.as_json(answer(*pair, **choices))} for text, *pair in asked]
+        click.echo(json.dumps(found, indent=2, ensure_ascii=False))
+        return
+    shown = ""
+    for text, graph, question in asked:
+        gap, shown = "\n" in shown, output.as_text(text, answer(graph, question, **choices))
+        if question.kind == "independent":
+            shown += f"\n{separated(graph, *question.nodes)!r}"
+        click.echo("\n" * (gap or ("\n" in shown and text is not asked[0][0])) + shown)

@@ -1,0 +1,120 @@
+"""Assignments as results: one with its weight, and the best with its ties."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
+
+import sympy
+
+from exactfg.algebra.numbers import Number, as_sympy
+from exactfg.algebra.printing import beside_decimal
+from exactfg.algebra.table import Scope
+from exactfg.errors import UndecidedComparison
+from exactfg.inference.queries import probability_of
+from exactfg.model.given import Given
+from exactfg.model.shown import Shown
+from exactfg.model.variable import State
+
+_TIES_SHOWN = 8
+
+
+def assignment_text(assignment: Mapping[str, State]) -> str:
+    """An assignment as `A=1, B=0`."""
+    return ", ".join(f"{name}={state}" for name, state in assignment.items())
+
+
+class Assignment(Shown):
+    """States for some variables, with their weight and their probability."""
+
+    def __init__(self, given: Given, positions: Mapping[str, int], weight: Number) -> None:
+        self.given, self._found = given, (dict(positions), weight)
+
+    @property
+    def assignment(self) -> dict[str, State]:
+        """The state of each variable."""
+        return self.given.states(self._found[0])
+
+    @property
+    def weight(self) -> sympy.Expr:
+        """The weight of the assignment together with the evidence."""
+        return as_sympy(self._found[1])
+
+    @cached_property
+    def probability(self) -> sympy.Expr:
+        """The probability of the assignment given the evidence."""
+        return as_sympy(probability_of(self.given, self._found[0]))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Assignment):
+            return NotImplemented
+        return (self.given, self.assignment, self.weight) == (other.given, other.assignment, other.weight)
+
+    def __hash__(self) -> int:
+        return hash(self.weight)
+
+    def __repr__(self) -> str:
+        return f"<{assignment_text(self.assignment)}: weight {beside_decimal(self.weight)}>"
+
+
+class Maximum(NamedTuple):
+    """The best weight, and a way to list the assignments that reach it."""
+
+    weight: Number
+    ties: Callable[[], Iterator[dict[str, int]]]
+
+
+class Best(Assignment):
+    """A best assignment of `variables`. With symbols, which one is best may be open: see `regions`."""
+
+    def __init__(self, given: Given, variables: Scope, search: Callable[[], Maximum]) -> None:
+        self.given, self.variables, self._search = given, variables, search
+        try:
+            _ = self._found
+        except UndecidedComparison:
+            symbols = set(given.model.symbols.values()).union(
+                *(f.entries.symbols for f in given.soft.values())
+            )
+            if len(symbols) != 1:
+                raise
+
+    @cached_property
+    def _maximum(self) -> Maximum:
+        return self._search()
+
+    @cached_property
+    def _found(self) -> tuple[dict[str, int], Number]:  # type: ignore[override]
+        return next(self._tied_positions()), self._maximum.weight
+
+    def _tied_positions(self) -> Iterator[dict[str, int]]:
+        observed = self.given.observed
+        for positions in self._maximum.ties():
+            yield {name: observed[name] if name in observed else positions[name] for name in self.variables}
+
+    @property
+    def ties(self) -> Iterator[dict[str, State]]:
+        """Every best assignment, this one first. There may be 2^n, so each is found when it is asked for."""
+        return map(self.given.states, self._tied_positions())
+
+    @cached_property
+    def regions(self) -> Any:
+        """With one symbol: the best assignment on each interval of its range, with exact break points."""
+        from exactfg.inference.regions import regions
+
+        return regions(self.given, self.variables)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Best, (self.given, self.variables, self._search)
+
+    def __repr__(self) -> str:
+        try:
+            first, *others = map(assignment_text, islice(self.ties, _TIES_SHOWN + 2))
+        except UndecidedComparison:
+            return "\n".join(map(str, self.regions))
+        lines = [
+            first,
+            f"weight {beside_decimal(self.weight)}",
+            f"probability {beside_decimal(self.probability)}",
+        ]
+        lines += [f"tied with {other}" for other in others[:_TIES_SHOWN]]
+        return "\n".join(lines + ["and more ties"] * (len(others) > _TIES_SHOWN))

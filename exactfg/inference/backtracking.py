@@ -1,0 +1,98 @@
+"""Reading assignments back from the tables of a maximising plan."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cmp_to_key
+from heapq import heappop, heappush
+from itertools import count, product
+from typing import Any, NamedTuple
+
+from exactfg.algebra.ring import Ring
+from exactfg.algebra.table import Scope, Table
+from exactfg.plans.steps import Contract, Key, Step
+
+
+class Choice(NamedTuple):
+    """One step of backtracking: the weight of each option for `variables`, given the choices before it."""
+
+    step: Contract
+    variables: Scope
+    options: list[tuple[int, ...]]
+    weights: list[Any]
+    denominator: Any
+    best: list[int]
+
+
+class Backtracker:
+    """Undoes the maximising steps of a plan, last first. Assignments map variables to positions."""
+
+    def __init__(self, steps: Sequence[Step], tables: Mapping[Key, Table], ring: Ring) -> None:
+        self._tables, self._ring = tables, ring
+        self._steps = [
+            step
+            for step in reversed(steps)
+            if isinstance(step, Contract)
+            and step.maximise
+            and any(name not in step.keep for key in step.inputs for name in tables[key].scope)
+        ]
+
+    def choice(self, turn: int, assignment: Mapping[str, int]) -> Choice:
+        """The options at one turn, with the kept variables of its step fixed."""
+        step, ring = self._steps[turn], self._ring
+        fixed = {name: assignment[name] for name in step.keep}
+        slices = [self._tables[key].restrict(fixed) for key in step.inputs]
+        variables = tuple(dict.fromkeys(name for table in slices for name in table.scope))
+        table = ring.contract(slices, variables)
+        array = table.aligned(variables)
+        weights = array.ravel().tolist()
+        (top,) = ring.largest(array.reshape(1, -1)).tolist()
+        best = [at for at, weight in enumerate(weights) if ring.is_zero(weight - top)]
+        return Choice(
+            step, variables, list(product(*map(range, array.shape))), weights, table.denominator, best
+        )
+
+    def descend(self, assignment: dict[str, int], start: int = 0) -> list[Choice]:
+        """Complete an assignment with the first best option at each turn from `start` on."""
+        choices = []
+        for turn in range(start, len(self._steps)):
+            choice = self.choice(turn, assignment)
+            assignment.update(zip(choice.variables, choice.options[choice.best[0]], strict=True))
+            choices.append(choice)
+        return choices
+
+    def ties(self) -> Iterator[dict[str, int]]:
+        """Every best assignment, by counting through the tied options like an odometer."""
+        assignment: dict[str, int] = {}
+        choices = self.descend(assignment)
+        while True:
+            yield dict(assignment)
+            while choices and len(choices[-1].best) == 1:
+                choices.pop()
+            if not choices:
+                return
+            last = choices[-1]
+            del last.best[0]
+            assignment.update(zip(last.variables, last.options[last.best[0]], strict=True))
+            choices += self.descend(assignment, len(choices))
+
+    def ranked(self) -> Iterator[tuple[dict[str, int], Any, Any]]:
+        """Each possible assignment, best first, with its weight over the best as (numerator, denominator).
+
+        This is Lawler's partition, as Nilsson (1998) applied it: the next best follows an earlier assignment up
+        to some turn, takes another option there, and the best options after it.
+        """
+        ring = self._ring
+        heavier = cmp_to_key(lambda a, b: ring.compare(b[0] * a[1], a[0] * b[1]))
+        arrival = count()
+        heap: list[Any] = [(None, 0, (1, 1), {}, {}, 0)]
+        while heap:
+            *_, (top, bottom), earlier, change, start = heappop(heap)
+            assignment = earlier | change
+            choices = self.descend(assignment, start)
+            yield assignment, top, bottom
+            for turn, choice in enumerate(choices, start):
+                taken = choice.best[0]
+                for at, weight in enumerate(choice.weights):
+                    if at != taken and not ring.is_zero(weight):
+                        ratio = top * weight, bottom * choice.weights[taken]
+                        change = dict(zip(choice.variables, choice.options[at], strict=True))
+                        heappush(heap, (heavier(ratio), next(arrival), ratio, assignment, change, turn + 1))

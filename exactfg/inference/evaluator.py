@@ -1,0 +1,55 @@
+"""The one evaluator: it runs any plan over any ring."""
+
+from collections.abc import Container, Mapping, Sequence
+
+from exactfg import limits
+from exactfg.algebra.ring import Ring
+from exactfg.algebra.table import Table
+from exactfg.errors import TooLarge
+from exactfg.plans.cost import footprint
+from exactfg.plans.steps import Add, Contract, Divide, Key, Step
+from exactfg.progress import track
+
+
+def evaluate(
+    steps: Sequence[Step], tables: dict[Key, Table], ring: Ring, retain: Container[Key] | None = None
+) -> None:
+    """Add each step's table to `tables`, and drop each after its last use unless it is in `retain`.
+
+    With `retain` as None, every table is kept.
+    """
+    last_use = (
+        {} if retain is None else {key: step for step in steps for key in step.inputs if key not in retain}
+    )
+    for step in track(steps, "Computing"):
+        inputs = [tables[key] for key in step.inputs]
+        if isinstance(step, Contract):
+            tables[step.output] = ring.contract(inputs, step.keep, step.maximise)
+        elif isinstance(step, Divide):
+            tables[step.output] = ring.divide(*inputs)
+        elif isinstance(step, Add):
+            tables[step.output] = ring.add(inputs)
+        else:
+            tables[step.output] = inputs[0].restrict(dict(step.positions))
+        for key in step.inputs:
+            if last_use.get(key) is step:
+                tables.pop(key, None)
+
+
+def check_budget(
+    steps: Sequence[Step],
+    sources: Mapping[Key, tuple[tuple[str, ...], int]],
+    sizes: Mapping[str, int],
+    retain: Container[Key] | None = None,
+) -> None:
+    """Raise `TooLarge` if the steps would pass a limit. `sources` gives the scope and bits of their inputs."""
+    peak, bits = footprint(steps, sources, sizes, retain)
+    digits, limit = bits * 3 // 10, limits.current().digits
+    if digits > limit:
+        raise TooLarge(
+            f"This computation could make numbers of {limits.count_text(digits)} digits, and the limit is "
+            f"{limit:,}. Take fewer steps, or raise it with budget(digits=...) or --limit digits=N.",
+            digits,
+            limit,
+        )
+    limits.check_memory(peak)

@@ -1,0 +1,212 @@
+"""Posteriors and total weights on any graph, by the fast planner."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+import sympy
+
+from exactfg.algebra.numbers import Number, as_sympy
+from exactfg.algebra.ring import Ring
+from exactfg.algebra.table import Scope, Table
+from exactfg.errors import ImpossibleEvidence, ModelError
+from exactfg.graphs.structure import disjoint_sides
+from exactfg.inference.pruning import Pruned
+from exactfg.inference.solver import Solver
+from exactfg.limits import check_cells
+from exactfg.model.distribution import Distribution, Marginals, Weights
+from exactfg.model.factor import Factor
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.given import Given, Keywords, read_assignment, unary_factor
+from exactfg.model.variable import State
+from exactfg.plans.fast import plan_marginals
+
+ZERO = sympy.S.Zero
+
+
+def query(model: FactorGraph, *variables: Any, **keywords: Unpack[Keywords]) -> Distribution:
+    """The exact posterior of one or more variables.
+
+    >>> voting = fg.example("voting")
+    >>> query(voting, "Voting", evidence={"Favorite": "Trump"})["Postal"]
+    13717/59500
+    >>> query(voting, "Party", "Voting")["Republicans", "InPerson"]
+    429/2500
+    """
+    given = Given.of(model, **keywords)
+    scope = given.scope(variables)
+    if not scope:
+        raise ModelError("Name at least one variable to query. For all of them, use marginals.")
+    return posterior(given, scope)
+
+
+def posterior(given: Given, scope: Scope) -> Distribution:
+    """P(scope | given)."""
+    _check_size(given, scope)
+    pruned = Pruned(given, scope)
+    solver, relevant, others = _relevant_part(pruned, scope)
+    table, *totals = solver.run([solver.plan_product(relevant, scope), *others])
+    _require_possible(given, solver.ring, totals)
+    return _normalised(pruned, solver.ring, scope, table)
+
+
+def marginals(model: FactorGraph, **keywords: Unpack[Keywords]) -> Marginals:
+    """The exact posterior of every unobserved variable, with the work shared among them.
+
+    >>> marginals(fg.example("voting"), evidence={"Favorite": "Trump"})["Party"].to_dict()
+    {'Democrats': 67/595, 'Republicans': 528/595}
+    """
+    given = Given.of(model, **keywords)
+    pruned = Pruned(given, None)
+    if not pruned.possible:
+        raise given.impossible()
+    solver = Solver(pruned)
+    keys, total_keys = plan_marginals(solver.steps, solver.network, pruned.barren)
+    solver.run([*keys.values(), *total_keys])
+    _require_possible(given, solver.ring, [solver.tables[key] for key in total_keys])
+    certain = solver.ring.contract([], ())
+    return Marginals(
+        (
+            name,
+            _normalised(pruned, solver.ring, (name,), solver.tables[keys[name]] if name in keys else certain),
+        )
+        for name in given.unobserved
+    )
+
+
+def probability(model: FactorGraph, event: Mapping[Any, State], **keywords: Unpack[Keywords]) -> sympy.Expr:
+    """The exact probability of `{variable: state, ...}`, given the evidence.
+
+    >>> probability(fg.example("voting"), {"Party": "Republicans", "Voting": "InPerson"})
+    429/2500
+    """
+    given = Given.of(model, **keywords)
+    return as_sympy(probability_of(given, read_assignment(model, event, "event")))
+
+
+def probability_of(given: Given, event: Mapping[str, int]) -> Number:
+    """P(event | given): the weight of the tables that bear on the event, with it and without it."""
+    pruned = Pruned(given, event)
+    solver, relevant, others = _relevant_part(pruned, tuple(event))
+    below, *totals = solver.run([solver.plan_product(relevant), *others])
+    _require_possible(given, solver.ring, [below, *totals])
+    for name, position in event.items():
+        left = pruned.states.get(name) or range(given.model.sizes[name])
+        if position not in left:
+            return solver.ring.quotient(below.array.item() * 0, below.array.item())
+        if len(left) > 1:
+            pruned.narrow(name, [left.index(position)])
+    narrowed = Solver(pruned, relevant, solver.ring)
+    (above,) = narrowed.run([narrowed.plan_product(relevant)])
+    top, bottom = above.array.item(), below.array.item()
+    if above.denominator != below.denominator:
+        top, bottom = top * below.denominator, bottom * above.denominator
+    return solver.ring.quotient(top, bottom)
+
+
+def partition(model: FactorGraph, **keywords: Unpack[Keywords]) -> sympy.Expr:
+    """The total weight under the evidence: Z, or P(evidence) in a Bayes net. It may be 0.
+
+    >>> partition(fg.example("misconception"))
+    7201840
+    """
+    return joint_weights(Given.of(model, **keywords), ())[()]
+
+
+def joint_weights(given: Given, scope: Scope) -> Weights:
+    """The total weight at each state of `scope`, not normalised."""
+    cells = _check_size(given, scope)
+    variables = [given.model.variables[name] for name in scope]
+    pruned = Pruned(given, scope)
+    if not pruned.possible:
+        return Weights(variables, [ZERO] * cells)
+    solver = Solver(pruned)
+    (table,) = solver.run([solver.plan_product(solver.used, scope)])
+    elements = table.elements([name for name in scope if name in pruned.sizes])
+    numbers = [solver.ring.quotient(element, table.denominator) for element in elements]
+    return Weights(variables, pruned.spread(scope, numbers, ZERO))
+
+
+def independent(
+    model: FactorGraph, left: Any, right: Any, given: Any = (), **keywords: Unpack[Keywords]
+) -> bool:
+    """Whether P(a, b, c) P(c) = P(a, c) P(b, c) at all states: independence in the numbers, not the graph.
+
+    With symbols, it must hold for all their values.
+
+    >>> coins = fg.FactorGraph({"A": [0, 1], "B": [0, 1]}, [fg.Factor(["A", "B"], [[1, 2], [3, 6]])])
+    >>> independent(coins, "A", "B"), bool(fg.separated(coins, "A", "B"))
+    (True, False)
+    """
+    a, b, c = disjoint_sides(model, left, right, given)
+    joint = query(model, *a, *b, *c, **keywords).to_factor()
+    return joint * joint.sum_out(*a, *b) == joint.sum_out(*b) * joint.sum_out(*a)
+
+
+def jeffrey(
+    model: FactorGraph, variable: Any, probabilities: Any, **keywords: Unpack[Keywords]
+) -> FactorGraph:
+    """Jeffrey's rule: the model revised so that `variable` has these probabilities, and P(· | variable) stays.
+
+    Unlike a `likelihood`, the numbers are the variable's new marginal. Any evidence is built in first.
+
+    >>> revised = jeffrey(fg.example("asia"), "smoke", ["0.9", "0.1"])
+    >>> query(revised, "smoke")["yes"], query(revised, "lung")["yes"]
+    (9/10, 91/1000)
+    """
+    given = Given.of(model, **keywords)
+    revised = model.variable(variable)
+    target = unary_factor(revised, probabilities, "new distribution")
+    if target.sum_out(revised.name) != Factor([], 1):
+        raise ModelError(
+            f"The new probabilities of {revised.name} must sum to 1. For weights, use likelihood=."
+        )
+    before = posterior(given, (revised.name,))
+    for state in revised:
+        if before[state] == 0 and target[state] != 0:
+            raise ImpossibleEvidence(
+                f"{revised.name}={state} has probability 0, so no rule can give it more."
+            )
+    clamps = [
+        Factor([name], [at == position for at in range(model.sizes[name])])
+        for name, position in given.observed.items()
+    ]
+    extra = [*clamps, *(each.named(None) for each in given.soft.values()), target / before.to_factor()]
+    return FactorGraph(model.variables, [*given.model.factors, *extra], given.model.parameters)
+
+
+def _check_size(given: Given, scope: Scope) -> int:
+    cells = math.prod([given.model.sizes[name] for name in scope])
+    check_cells(cells, "The answer")
+    return cells
+
+
+def _relevant_part(pruned: Pruned, scope: Scope) -> tuple[Solver, list[int], list[int]]:
+    """The tables joined to `scope`, and the planned totals of those other pieces that might weigh 0."""
+    if not pruned.possible:
+        raise pruned.given.impossible()
+    relevant = pruned.connected_to([pruned.holders[name][0] for name in scope if name in pruned.sizes])
+    inside = set(relevant)
+    doubtful = pruned.connected_to(
+        at
+        for at, entries in enumerate(pruned.entries)
+        if at not in inside and (entries.numerators is None or (entries.has_zeros and pruned.scopes[at]))
+    )
+    solver = Solver(pruned, relevant + doubtful)
+    return solver, relevant, [solver.plan_product(doubtful)] if doubtful else []
+
+
+def _require_possible(given: Given, ring: Ring, totals: list[Table]) -> None:
+    for total in totals:
+        if not ring.can_divide_by(total.array.item()):
+            raise given.impossible()
+
+
+def _normalised(pruned: Pruned, ring: Ring, scope: Scope, table: Table) -> Distribution:
+    elements = table.elements(tuple([name for name in scope if name in pruned.sizes]))
+    total = sum(elements)
+    if not ring.can_divide_by(total):
+        raise pruned.given.impossible()
+    numbers = [ring.quotient(element, total) for element in elements]
+    variables = pruned.given.model.variables
+    return Distribution([variables[name] for name in scope], pruned.spread(scope, numbers, ZERO))

@@ -1,0 +1,127 @@
+"""The syntax of a question: a head, with items in brackets that a bar may divide."""
+
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+import lark
+
+from exactfg.errors import ParseError, excerpt
+
+_GRAMMAR = r"""
+question: NAME [arguments]
+conditions: items
+?arguments: "(" [items] [_BAR [items]] ")" -> sides
+items: item ("," item)* ","?
+?item: name
+     | name _IS state                -> setting
+     | node _ARROW node              -> edge
+     | group
+     | NAME arguments                -> call
+?node: name | group
+group: "{" [name ("," name)*] "}"
+name: NAME | QUOTED
+state: STATE | QUOTED
+
+_ARROW: "->" | "→"
+_BAR: "|" | "∣"
+_IS: "==" | "="
+NAME: /(?![\s"'“‘])((?!->)[^,|∣(){}=→])+/
+STATE: /(?![\s"'“‘])[^,|∣(){}]+/
+QUOTED: /"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|“[^”]*”|‘[^’]*’/s
+%ignore /\s+/
+"""
+
+
+class Setting(NamedTuple):
+    """`A=1`."""
+
+    variable: str
+    state: str
+
+
+class Edge(NamedTuple):
+    """`f -> x`, or `{A, B} -> {B, C}`."""
+
+    source: "str | Group"
+    target: "str | Group"
+
+
+class Group(NamedTuple):
+    """`{A, B}`."""
+
+    names: tuple[str, ...]
+
+
+class Call(NamedTuple):
+    """`head(left | right)`."""
+
+    head: str
+    left: tuple[Any, ...] = ()
+    right: tuple[Any, ...] = ()
+
+
+class _Builder(lark.Transformer[lark.Token, Any]):
+    def name(self, parts: list[lark.Token]) -> str:
+        (token,) = parts
+        if token.type != "QUOTED":
+            return token.strip()
+        return re.sub(r"""\\([\\"'])""", r"\1", token[1:-1])
+
+    state = name
+
+    def setting(self, parts: list[str]) -> Setting:
+        return Setting(*parts)
+
+    def edge(self, parts: list[Any]) -> Edge:
+        return Edge(*parts)
+
+    def group(self, names: list[str | None]) -> Group:
+        return Group(tuple(name for name in names if name is not None))
+
+    def items(self, parts: list[Any]) -> tuple[Any, ...]:
+        return tuple(parts)
+
+    def sides(self, parts: list[Any]) -> list[tuple[Any, ...]]:
+        return [side or () for side in parts]
+
+    def call(self, parts: list[Any]) -> Call:
+        return Call(parts[0].strip(), *(parts[1] or ()))
+
+    question = call
+
+    def conditions(self, parts: list[Any]) -> Any:
+        return parts[0]
+
+
+@cache
+def _parser() -> lark.Lark:
+    return lark.Lark(_GRAMMAR, parser="lalr", start=["question", "conditions"], transformer=_Builder())
+
+
+def parse(text: str, start: str = "question") -> Any:
+    """A question as a `Call`, or with `start="conditions"` a list of items."""
+    if not isinstance(text, str):
+        raise ParseError(f"A question is text, such as 'P(A | B=b)', and {excerpt(text)} is not.")
+    try:
+        return _parser().parse(text, start=start)
+    except lark.UnexpectedInput as error:
+        ended = getattr(getattr(error, "token", None), "type", None) == "$END"
+        column = len(text) + 1 if ended else (error.pos_in_stream or 0) + 1
+        fault = (
+            "it ends too soon"
+            if ended
+            else f"{excerpt(text[column - 1 :], 20)} is unexpected at column {column}"
+        )
+        raise ParseError(
+            f"Cannot read {excerpt(text)}: {fault}. Write it like P(A | B=b, C=c), "
+            "and put quotes around a name with punctuation in it.",
+            column=column,
+        ) from None
+
+
+def quoted(name: object) -> str:
+    """A name as a question must spell it."""
+    text = str(name)
+    plain = re.fullmatch(r"""(?![\s"'“‘])((?!->)[^,|∣(){}=→])+(?<!\s)""", text)
+    return text if plain else '"' + re.sub(r'([\\"])', r"\\\1", text) + '"'

@@ -1,0 +1,97 @@
+"""The run of a textbook algorithm that answers a question."""
+
+from typing import Any, TypedDict, Unpack
+
+from exactfg.errors import ModelError, UnknownName
+from exactfg.graphs.orders import OrderLike
+from exactfg.inference.algorithms import (
+    cutset_conditioning,
+    eliminate,
+    junction_tree,
+    max_product,
+    sum_product,
+)
+from exactfg.inference.run import Run
+from exactfg.inference.workings import outline_of
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.given import Given
+from exactfg.plans.sum_product import factor_graph_of, find_cycle
+from exactfg.questions.question import Question
+
+METHODS = ("sum-product", "max-product", "elimination", "junction-tree", "hugin", "cutset")
+_OTHER_NAMES = {
+    "eliminate": "elimination",
+    "variable-elimination": "elimination",
+    "shafer-shenoy": "junction-tree",
+}
+MAXIMISING = ("MPE", "MAP", "top", "max_marginal", "max_message")
+
+
+class Choices(TypedDict, total=False):
+    """How a question is to be worked."""
+
+    method: str | None
+    order: OrderLike
+    root: Any
+
+
+def method_for(model: FactorGraph, question: Question, **choices: Unpack[Choices]) -> str:
+    """The method that is named, or else the one that the question, the order or the graph calls for."""
+    named = choices.get("method")
+    if named:
+        key = named.lower().replace("_", "-").replace(" ", "-")
+        key = _OTHER_NAMES.get(key, key)
+        if key not in METHODS:
+            raise UnknownName.among(named, METHODS, "exact method")
+        return key
+    if question.kind in ("MAP", "eliminate", "width"):
+        return "elimination"
+    if question.nodes:
+        on_tree = all(isinstance(node, str) for node in question.nodes)
+    elif choices.get("order") is not None:
+        return (
+            "junction-tree"
+            if choices.get("root") is not None or question.kind == "marginals"
+            else "elimination"
+        )
+    else:
+        on_tree = not find_cycle(factor_graph_of(outline_of(Given.of(model, do=question.do))))
+    return "junction-tree" if not on_tree else "max-product" if question.kind in MAXIMISING else "sum-product"
+
+
+def run_for(model: FactorGraph, question: Question, **choices: Unpack[Choices]) -> Run:
+    """The run from which the answer is read. With no root named, it is the first variable asked about."""
+    method, order, root = method_for(model, question, **choices), choices.get("order"), choices.get("root")
+    kind, keywords, maximise = question.kind, question.keywords, question.kind in MAXIMISING
+    if order is not None and method not in ("elimination", "junction-tree", "hugin"):
+        raise ModelError(f"{method} takes no order. Leave it out, or use elimination or junction-tree.")
+    if root is not None and method in ("elimination", "cutset"):
+        raise ModelError(f"{method} takes no root. Leave it out, or use sum-product or junction-tree.")
+    if kind in ("MAP", "eliminate", "width") and method != "elimination":
+        raise ModelError(f"{kind}(...) is worked by elimination. Use that method, or name none.")
+    if (method == "max-product" and not maximise and kind != "marginals") or (
+        method == "cutset" and maximise
+    ):
+        raise ModelError(f"{method} does not answer {kind} questions. Use another method, or name none.")
+
+    asked = [*question.variables, *question.event]
+    if method == "elimination":
+        if kind in ("marginals", "message", "max_message"):
+            raise ModelError(f"Elimination does not answer {kind} questions. Ask P(A) or eliminate(A, B).")
+        if kind in ("eliminate", "width"):
+            rest = [x for x in model.variables if x not in (*asked, *question.evidence, *question.do)]
+            return eliminate(model, *rest, order=asked, **keywords)
+        if kind == "MAP" or (kind == "top" and asked):
+            return eliminate(model, order=order, maximise=asked, **keywords)
+        return eliminate(model, *asked, order=order, maximise=maximise, **keywords)
+    if method == "cutset":
+        return cutset_conditioning(model, **keywords)
+    if root is None and asked:
+        shared = [f.name for f in model.factors if len(asked) > 1 and set(asked) <= set(f.scope)]
+        root = shared[0] if shared and method.endswith("product") else asked[-1]
+    if method in ("junction-tree", "hugin"):
+        calibration = "hugin" if method == "hugin" else "shafer-shenoy"
+        return junction_tree(
+            model, order=order, root=root, calibration=calibration, maximise=maximise, **keywords
+        )
+    return (max_product if maximise or method == "max-product" else sum_product)(model, root=root, **keywords)
