@@ -76,15 +76,20 @@ def _placer(title: str, graph: "nx.Graph[str]", sizes: Mapping[str, Point], root
     if isinstance(graph, nx.DiGraph):
         layers = Layers(graph)
         options = [(1, partial(layers.placed, sizes)), (1.9, lambda gap: layers.placed(turned, gap).turned())]
+        if nx.is_arborescence(graph) and len(chain := _longest_chain(graph)) > 3:
+            options.append((1.3, partial(trees.strung, nx.Graph(graph), chain[:-1], sizes)))
     elif nx.is_tree(graph):
         spine = trees.longest_path(graph)
+        if root == spine[0]:
+            spine.reverse()
         middle = spine[len(spine) // 2]
         top = root if root is not None and root in graph else middle
+        parts = [spine[start : len(spine) - end] for start in range(3) for end in range(3)]
         options = [
             (1, partial(trees.hung, graph, top, sizes)),
             (1.2, lambda gap: trees.hung(graph, top, turned, gap).turned()),
-            (1.15, lambda gap: trees.strung(graph, sizes, gap, root)),
             (1.4, partial(trees.hung, graph, middle, sizes)),
+            *((1.15, partial(trees.strung, graph, part, sizes)) for part in parts if len(part) > 1),
         ]
     else:
         check_size(title, len(graph), 0, MOST_NODES_WITH_CYCLES)
@@ -97,8 +102,13 @@ def _placer(title: str, graph: "nx.Graph[str]", sizes: Mapping[str, Point], root
     return best
 
 
+def _longest_chain(tree: "nx.DiGraph[str]") -> list[str]:
+    top = next(nx.topological_sort(tree))
+    return max(nx.single_source_shortest_path(tree, top).values(), key=len)
+
+
 def _bulk(layout: Layout, sizes: Mapping[str, Point]) -> float:
     """The height that a layout takes on a page, with a heavy charge for having to be shrunk."""
     low, high = trees.extent(layout.centres, sizes)
     width, height = (high - low).real, (high - low).imag
-    return (height + 40) * max(1, width / PAGE_WIDTH, height / 600) ** 3
+    return (height + width / 20 + 30) * max(1, width / PAGE_WIDTH, height / 600) ** 3 * (1 + layout.detours)

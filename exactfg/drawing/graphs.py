@@ -72,7 +72,7 @@ def factor_graph(
     nodes = _variables((name for name in graph if kinds.get(name) != "factor"), shaded, labels)
     nodes += [Node.square(name, Label.of(name, labels)) for name in graph if kinds.get(name) == "factor"]
     edges = [Edge((), *pair) for pair in graph.edges]
-    return _highlighted(arrange("factor graph", nodes, edges, _arrows(messages), root), paths)
+    return _highlighted(arrange("factor graph", nodes, edges, list(_arrows(messages).values()), root), paths)
 
 
 def junction_tree(
@@ -101,8 +101,10 @@ def junction_tree(
         name = between[a, b] = between[b, a] = f"separator {at}"
         nodes.append(Node.square(name, _listed([v for v in scopes[a] if v in scopes[b]], labels, 8)))
         edges += [Edge((), names[a], name), Edge((), name, names[b])]
-    arrows = {(names[a], between[a, b]): number for (a, b), number in _numbered(messages).items()}
-    return arrange("junction tree", nodes, edges, _arrows(arrows), names.get(root))
+    arrows = [
+        replace(arrow, source=names[a], target=between[a, b]) for (a, b), arrow in _arrows(messages).items()
+    ]
+    return arrange("junction tree", nodes, edges, arrows, names.get(root))
 
 
 def _variables(names: Iterable[str], shaded: Collection[str], labels: Labels) -> list[Node]:
@@ -135,13 +137,13 @@ def _numbered(messages: Messages) -> Mapping[tuple[Any, Any], Any]:
     return numbers
 
 
-def _arrows(messages: Messages) -> list[Edge]:
+def _arrows(messages: Messages) -> dict[tuple[Any, Any], Edge]:
     """A message is blue, and warm if it answers one that came the other way."""
-    arrows: dict[tuple[str, str], Edge] = {}
+    arrows: dict[tuple[Any, Any], Edge] = {}
     for (source, target), number in _numbered(messages).items():
         arrow = Edge((), source, target, arrow=True, colour="accent", thickness=0.5, number=str(number))
         arrows[source, target] = replace(arrow, colour="warm") if (target, source) in arrows else arrow
-    return list(arrows.values())
+    return arrows
 
 
 def _highlighted(picture: Picture, paths: Paths) -> Picture:

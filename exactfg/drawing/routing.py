@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import networkx as nx
 
@@ -40,13 +40,22 @@ def _courses(source: Node, target: Node, via: Sequence[Point]) -> Iterator[Seque
     yield ()
     start, step = source.centre, target.centre - source.centre
     if via:
-        yield from ([point] for point in sorted(via, key=lambda p: abs(p - start - step / 2))[:3])
-        if len(via) > 2:
-            yield via[0], via[-1]
-        yield via
-        along = 1j if abs(via[0].imag - start.imag) > 1 and via[0].imag < target.centre.imag else 1
-        for reach in (12, 20):
-            yield [point + along * reach * side for point in via for side in (-1, 1)]
+        # A curve falls short of the points that pull it, so they are also tried further out.
+        turns = sorted(via, key=lambda point: -abs(((point - start) / step).imag))
+        outward = 1j * unit(step) * (1 if ((turns[0] - start) / step).imag > 0 else -1)
+        pairs = [[a, b] for a, b in combinations(via, 2) if a in turns[:2] or b in turns[:2]]
+        for courses in ([[point] for point in turns[:3]], pairs[:12], [via]):
+            for push in (0, 8, 18, 30):
+                yield from ([point + push * outward for point in course] for course in courses)
+        for along in (12j, 12):
+            yield [point + side * along for point in via for side in (-1, 1)]
+    else:
+        # Along the gap between two rows or columns, and into the side of the node that faces it.
+        middle = start + step / 2
+        for axis in (1j, 1) if abs(step.imag) > 1 < abs(step.real) else ():
+            along = axis * 1j * (step / (axis * 1j)).real
+            yield from ([middle + along * share] for share in (0.3, -0.3, 0.45, -0.45))
+            yield middle - along * 0.4, middle + along * 0.4
     for bend in _BENDS:
         aside = 1j * unit(step) * bend
         yield [start + step / 2 + aside]
@@ -100,10 +109,10 @@ def number_arrows(
 
 
 def _beside(arrow: Edge, line: Sequence[Point]) -> Iterator[tuple[Edge, Node]]:
-    """Places for an arrow on the left of its edge, from the middle outwards."""
+    """Places for an arrow on the left of its edge, from the middle outwards. Its number is beside or behind it."""
     label = Label((arrow.number,), 8)
     length = sum(abs(b - a) for a, b in pairwise(line))
-    for share in (0.5, 0.6, 0.4, 0.7, 0.3, 0.8, 0.2):
+    for behind, share in product((False, True), (0.5, 0.6, 0.4, 0.7, 0.3, 0.8, 0.2)):
         left = share * length
         for start, end in pairwise(line):
             if left <= abs(end - start):
@@ -111,8 +120,11 @@ def _beside(arrow: Edge, line: Sequence[Point]) -> Iterator[tuple[Edge, Node]]:
             left -= abs(end - start)
         ahead = unit(end - start)
         middle, aside, half = start + ahead * left, -1j * ahead, ahead * min(7.5, length * 0.32)
-        reach = 7 + abs(aside.real) * label.width / 2 + abs(aside.imag) * 3.5
+        wide, long = (abs(way.real) * label.width / 2 + abs(way.imag) * 3.5 for way in (aside, ahead))
+        place = (
+            middle - half - (long + 2) * ahead + (wide + 2) * aside if behind else middle + (wide + 7) * aside
+        )
         yield (
             replace(arrow, points=(middle + 4 * aside - half, middle + 4 * aside + half)),
-            replace(Node.text(label, middle + reach * aside, ink=arrow.colour), height=6.5),
+            replace(Node.text(label, place, ink=arrow.colour), height=6.5),
         )

@@ -7,10 +7,11 @@ from exactfg.drawing.shapes import Point
 
 @dataclass(frozen=True)
 class Layout:
-    """The centre of each node, and points that a long edge may pass on its way."""
+    """The centre of each node, points that a long edge may pass, and a count of the edges that must go round."""
 
     centres: dict[str, Point]
     via: dict[tuple[str, str], list[Point]] = field(default_factory=dict)
+    detours: int = 0
 
     def turned(self) -> "Layout":
         """The layout with x and y exchanged."""

@@ -18,25 +18,29 @@ from exactfg.drawing.shapes import PAGE_WIDTH, Point
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
-_CROSSING, _THROUGH_NODE, _SLANT, _STRESS = 3.0, 6.0, 0.3, 0.6
+_CROSSING, _THROUGH_NODE, _SLANT, _STRESS = 3.0, 8.0, 0.3, 0.6
 
 
 def cells(graph: "nx.Graph[str]", sizes: Mapping[str, Point], gap: Point) -> dict[str, Point]:
     """The column and row of each node of a connected graph."""
     count = len(graph)
     pitch = sum(sizes[name] for name in graph) / count + gap
-    columns = max(math.isqrt(count - 1) + 1, min(int(PAGE_WIDTH / pitch.real), math.isqrt(3 * count) + 1))
-    rows = max(3, math.ceil(count * (1.5 + graph.number_of_edges() / count / 4) / columns))
+    columns = max(
+        math.isqrt(count * 2 // 3) + 1, min(int(PAGE_WIDTH / pitch.real), math.isqrt(3 * count) + 1)
+    )
+    rows = max(3, math.ceil(count * (1.5 + graph.number_of_edges() / count / 2.5) / columns))
     points = np.array([complex(x, y) for y in range(rows) for x in range(columns)])
     hops = nx.floyd_warshall_numpy(graph, weight=None)
     search = _Search(hops, points)
-    tries = []
-    for seed in range(3 if count <= 40 else 1):
-        chance = random.Random(seed)
-        places = _snapped(_unfolded(hops, chance), points)
-        search.anneal(places, chance, sweeps=min(14, 2 + count))
-        tries.append((round(search.total(places), 6), seed, places))
-    best = min(tries)[2]
+    chance = random.Random(0)
+    # Of several unfoldings, only the best few are worth annealing.
+    starts = [_snapped(_unfolded(hops, chance), points) for _ in range(8 if count <= 80 else 2)]
+    starts.sort(key=search.total)
+    tries = [search.anneal(starts[0], chance, 0, 3)]
+    tries += [
+        search.anneal(start, chance, 1, min(16, count + 2)) for start in starts[: 2 if count <= 40 else 1]
+    ]
+    best = min(tries, key=search.total)
     # The node that the model lists first goes towards the top left.
     first = best[0] - best.mean()
     xs, ys = best.real * (-1 if first.real > 0 else 1), best.imag * (-1 if first.imag > 0 else 1)
@@ -58,6 +62,8 @@ def spaced(
             across = max(
                 across, (both.real + (gap.imag if graph.has_edge(a, b) else gap.real)) / abs(apart.real)
             )
+    if any((places[a] - places[b]).real and (places[a] - places[b]).imag for a, b in graph.edges):
+        down = max(down, 0.55 * across)  # Slanted edges that are too flat graze their neighbours.
     return Layout({name: complex(at.real * across, at.imag * down) for name, at in places.items()})
 
 
@@ -77,6 +83,8 @@ def _unfolded(hops: Array, chance: random.Random) -> Array:
 
 def _snapped(places: Array, points: Array) -> Array:
     """A free point of the grid near each place."""
+    if points[-1].imag > 1.3 * points[-1].real:
+        places = places * 1j
     xs, ys = (
         (along - along.min()) * min(1, most / (np.ptp(along) + 1e-9))
         for along, most in ((places.real, points[-1].real), (places.imag, points[-1].imag))
@@ -114,17 +122,23 @@ class _Search:
         return np.round(cost + _CROSSING * crossed.sum(axis=(1, 2)), 6)
 
     def total(self, places: Array) -> float:
-        return float(sum(self.costs(node, places[node : node + 1], places)[0] for node in range(len(places))))
+        """The cost of a whole layout, with a little for its height."""
+        costs = [self.costs(node, places[node : node + 1], places)[0] for node in range(len(places))]
+        return round(float(sum(costs) + np.ptp(places.imag) / 2), 4)
 
-    def anneal(self, places: Array, chance: random.Random, sweeps: int) -> None:
+    def anneal(self, start: Array, chance: random.Random, heat: float, sweeps: int) -> Array:
+        """Move each node in turn to a nearby point: the cheapest, but for noise that dies away."""
+        places = start.copy()
         for sweep in range(sweeps):
-            heat = 0.9 * max(0, 1 - sweep / (sweeps - 2))
+            warmth = heat * max(0, 1 - sweep / (sweeps - 2))
             for node in range(len(places)):
                 free = self.points[(self.points[:, None] != places[self.others[node]]).all(axis=1)]
                 pull = (places[node] + places[self.neighbours[node]].mean()) / 2
                 options = free[np.argsort(np.round(abs(free - pull), 6), kind="stable")[:20]]
-                noise = [heat * math.log(-math.log(chance.random())) for _ in options]
+                options = np.append(places[node], options[options != places[node]])
+                noise = [warmth * math.log(-math.log(chance.random())) for _ in options]
                 places[node] = options[np.argmin(self.costs(node, options, places) + noise)]
+        return places
 
 
 def _side(start: Array, end: Array, point: Array) -> Array:
@@ -133,8 +147,9 @@ def _side(start: Array, end: Array, point: Array) -> Array:
 
 
 def _grazes(start: Array, end: Array, point: Array) -> Array:
-    """Whether a point is on or close beside the line between two others."""
+    """1 if a point is on or close beside the line between two others, and a little if it is a knight's move off."""
     edge = end - start
     seen, square = edge.conjugate() * (point - start), edge.real**2 + edge.imag**2
-    close: Array = (seen.real > 0) & (seen.real < square) & (seen.imag**2 < 0.11 * square)
+    nearness = 0.7 * (seen.imag**2 < 0.11 * square) + 0.3 * (seen.imag**2 < 0.21 * square)
+    close: Array = ((seen.real > 0) & (seen.real < square)) * nearness
     return close

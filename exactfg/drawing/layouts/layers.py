@@ -1,5 +1,6 @@
 """A directed acyclic graph in layers, by Sugiyama's method: rank, order each layer, then place."""
 
+import math
 import random
 from bisect import bisect, insort
 from collections import defaultdict
@@ -38,20 +39,29 @@ class Layers:
     def _ordered(self) -> Rows:
         """The order with the fewest crossings that sweeps from several starts find."""
         chance = random.Random(0)
-        rows: Rows = [[] for _ in range(max(self.rank) + 1)]
-        for node, rank in enumerate(self.rank):
-            rows[rank].append(node)
-        best, fewest = [row[:] for row in rows], self._crossings(rows)
-        for _ in range(max(1, min(12, 1500 // len(self.rank)))):
-            for sweep in range(6):
+        best: Rows = []
+        fewest = math.inf
+        for attempt in range(max(2, min(30, 2000 // len(self.rank)))):
+            rows = self._walked(chance if attempt else None)
+            for sweep in range(5):
+                if (crossings := self._crossings(rows)) < fewest:
+                    best, fewest = [row[:] for row in rows], crossings
                 if not fewest:
                     return best
                 self._sweep(rows, downward=sweep % 2 == 0)
-                if (crossings := self._crossings(rows)) < fewest:
-                    best, fewest = [row[:] for row in rows], crossings
-            for row in rows:
-                row.sort(key=lambda _: chance.random())
         return best
+
+    def _walked(self, chance: random.Random | None) -> Rows:
+        """The rows in the order that a depth-first walk meets them, which suits a tree."""
+        rows: Rows = [[] for _ in range(max(self.rank) + 1)]
+        waiting, seen = [int(chance.random() * len(self.names)) if chance else 0], set()
+        while waiting:
+            if (node := waiting.pop()) not in seen:
+                seen.add(node)
+                rows[self.rank[node]].append(node)
+                near = self.above[node] + self.below[node]
+                waiting += sorted(near, key=lambda _: chance.random()) if chance else reversed(near)
+        return rows
 
     def _sweep(self, rows: Rows, downward: bool) -> None:
         """Sort each row by the mean place of its neighbours, then swap pairs that cross less that way."""
@@ -113,7 +123,7 @@ class Layers:
             height = max(size[node].imag for node in row)
             reach = max((abs(x[node] - x[child]) for node in row for child in self.below[node]), default=0)
             ys.append(top + height / 2)
-            top += height + min(max(gap.imag, reach / 6), 5 * gap.imag)
+            top += height + min(max(gap.imag, reach / 5), 5 * gap.imag)
         centre = [complex(x[node], ys[rank]) for node, rank in enumerate(self.rank)]
         return Layout(
             dict(zip(self.names, centre, strict=False)),
@@ -122,15 +132,18 @@ class Layers:
 
 
 def _ranks(dag: "nx.DiGraph[str]") -> dict[str, int]:
-    """Children below their parents, with each node moved down where that shortens more edges than it lengthens."""
-    ranks = {node: rank for rank, layer in enumerate(nx.topological_generations(dag)) for node in layer}
-    for node in reversed(ranks):
-        if dag.out_degree(node) >= max(dag.in_degree(node), 1):
-            ranks[node] = min(ranks[child] for child in dag[node]) - 1
-    for node in ranks:
-        if dag.in_degree(node) > dag.out_degree(node):
-            ranks[node] = max(ranks[parent] for parent in dag.pred[node]) + 1
-    return ranks
+    """The rows that put children below their parents with the least total length of edges.
+
+    That linear program is the dual of a minimum-cost flow, and an edge that carries flow spans one row.
+    """
+    network: nx.DiGraph[str] = nx.DiGraph()
+    network.add_nodes_from((node, {"demand": len(dag.pred[node]) - len(dag[node])}) for node in dag)
+    network.add_edges_from(dag.edges, weight=-1)
+    flow = nx.min_cost_flow(network)
+    network.add_edges_from([(child, parent) for parent, child in dag.edges if flow[parent][child]], weight=1)
+    network.add_edges_from([("", node) for node in dag], weight=0)
+    heights = nx.single_source_bellman_ford_path_length(network, "")
+    return {node: -int(heights[node]) for node in dag}
 
 
 def _ascending(values: Sequence[float]) -> list[float]:

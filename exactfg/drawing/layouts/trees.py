@@ -45,7 +45,7 @@ def hung(tree: "nx.Graph[str]", root: str, sizes: Mapping[str, Point], gap: Poin
     for node, depth in depths.items():
         heights[depth] = max(heights[depth], sizes[node].imag)
         if depth:  # A wide fan needs more height, or its outer edges would graze the inner children.
-            drops[depth - 1] = max(drops[depth - 1], abs(offsets[node]) / 4)
+            drops[depth - 1] = max(drops[depth - 1], abs(offsets[node]) * gap.imag / 80)
     tops = [0, *accumulate(map(sum, zip(heights, drops, strict=True)))]
     xs = {root: 0.0}
     for parent, family in children.items():
@@ -53,16 +53,13 @@ def hung(tree: "nx.Graph[str]", root: str, sizes: Mapping[str, Point], gap: Poin
     return Layout({n: complex(xs[n], tops[d] + (heights[d] - heights[0]) / 2) for n, d in depths.items()})
 
 
-def strung(tree: "nx.Graph[str]", sizes: Mapping[str, Point], gap: Point, last: str | None = None) -> Layout:
-    """The longest path from left to right, with branches hung below it. It snakes if it is too long."""
-    spine = longest_path(tree)
-    if last == spine[0]:
-        spine.reverse()
+def strung(tree: "nx.Graph[str]", spine: Sequence[str], sizes: Mapping[str, Point], gap: Point) -> Layout:
+    """A path from left to right, with the branches hung below it. It snakes if it is too long."""
     branches = tree.copy()
     branches.remove_edges_from(nx.utils.pairwise(spine))
     centres: dict[str, Point] = {}
     row: list[tuple[Point, Point]] = []
-    at, heading, floor = 0j, 1, 0.0
+    at, heading, floor, detours = 0j, 1, 0.0, 0
     for index, node in enumerate(spine):
         branch = hung(branches, node, sizes, gap).centres
         low, high = extent(branch, sizes)
@@ -73,12 +70,13 @@ def strung(tree: "nx.Graph[str]", sizes: Mapping[str, Point], gap: Point, last: 
             )
             at += heading * max(room + gap.real, (sizes[before] + sizes[node]).real / 2 + gap.imag)
             if abs(at.real - (row[0][0] if heading > 0 else row[0][1]).real) + high.real > PAGE_WIDTH:
+                detours += len(branches[before])
                 tallest = max(sizes[each].imag for each in spine[index:])
                 at, heading, row = complex(centres[before].real, floor + gap.imag + tallest / 2), -heading, []
         centres |= {name: at + centre for name, centre in branch.items()}
         row.append((at + low, at + high))
         floor = max(floor, (at + high).imag)
-    return Layout(centres)
+    return Layout(centres, detours=detours)
 
 
 def longest_path(tree: "nx.Graph[str]") -> list[str]:
