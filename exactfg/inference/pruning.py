@@ -32,7 +32,7 @@ class Pruned:
     and `states` gives the positions that remain of each variable that has lost some.
     """
 
-    def __init__(self, given: Given, asked: Iterable[str] | None) -> None:
+    def __init__(self, given: Given, asked: Iterable[str] | None, follow_zeros: bool = True) -> None:
         model = given.model
         self.given = given
         self.barren: dict[int, str] = {}
@@ -64,7 +64,7 @@ class Pruned:
         for name, size in list(self.sizes.items()):
             if size == 1 or name in given.observed:
                 self.narrow(name, [given.observed.get(name, 0)])
-        self.possible = self._follow_zeros()
+        self.possible = not follow_zeros or self._follow_zeros()
         """False if the zeros alone show that the total weight is 0."""
 
     def narrow(self, name: str, positions: list[int]) -> None:
