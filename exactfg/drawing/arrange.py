@@ -42,7 +42,7 @@ def arrange(
     check_size(title, len(nodes), len(edges))
     sizes = {node.name: complex(node.width, node.height) for node in nodes}
     placers = [_placer(title, piece, sizes, root) for piece in _pieces(nodes, edges)]
-    gap = 24 + 28j if arrows else 14 + 20j
+    gap = 30 + 28j if arrows else 14 + 20j
     tries = []
     while True:
         layout = trees.side_by_side([placer(gap) for placer in placers], sizes)
@@ -91,6 +91,8 @@ def _placer(title: str, graph: "nx.Graph[str]", sizes: Mapping[str, Point], root
             (1.4, partial(trees.hung, graph, middle, sizes)),
             *((1.15, partial(trees.strung, graph, part, sizes)) for part in parts if len(part) > 1),
         ]
+    elif 5 <= len(graph) <= 10 and nx.density(graph) > 0.72:
+        return partial(grid.ring, list(graph), sizes)
     else:
         check_size(title, len(graph), 0, MOST_NODES_WITH_CYCLES)
         return partial(grid.spaced, graph, grid.cells(graph, sizes, 14 + 20j), sizes)

@@ -14,6 +14,7 @@ import networkx as nx
 
 from exactfg.drawing.arrange import arrange, check_size
 from exactfg.drawing.labels import Label
+from exactfg.drawing.names import look_alikes
 from exactfg.drawing.picture import Picture
 from exactfg.drawing.shapes import Edge, Node
 from exactfg.model.factor_graph import FactorGraph
@@ -69,7 +70,8 @@ def factor_graph(
     graph = model.factor_graph() if isinstance(model, FactorGraph) else model
     check_size("factor graph", len(graph), len(graph.edges))
     kinds = nx.get_node_attributes(graph, "kind")
-    nodes = _variables((name for name in graph if kinds.get(name) != "factor"), shaded, labels)
+    labels = _told_apart(graph, labels)
+    nodes = _variables([name for name in graph if kinds.get(name) != "factor"], shaded, labels)
     nodes += [Node.square(name, Label.of(name, labels)) for name in graph if kinds.get(name) == "factor"]
     edges = [Edge((), *pair) for pair in graph.edges]
     return _highlighted(arrange("factor graph", nodes, edges, list(_arrows(messages).values()), root), paths)
@@ -91,6 +93,7 @@ def junction_tree(
     """
     scopes = dict(cliques) if isinstance(cliques, Mapping) else dict(enumerate(cliques))
     check_size("junction tree", 2 * len(scopes) - 1, 0)
+    labels = _told_apart((name for scope in scopes.values() for name in scope), labels)
     names = {key: f"clique {at}" for at, key in enumerate(scopes)}
     nodes = [
         Node.round(names[key], _listed(scope, labels, 10, (titles or {}).get(key)), "tint")
@@ -107,7 +110,12 @@ def junction_tree(
     return arrange("junction tree", nodes, edges, arrows, names.get(root))
 
 
-def _variables(names: Iterable[str], shaded: Collection[str], labels: Labels) -> list[Node]:
+def _told_apart(names: Iterable[str], labels: Labels) -> Labels:
+    return {**look_alikes(names), **(labels or {})}
+
+
+def _variables(names: Collection[str], shaded: Collection[str], labels: Labels) -> list[Node]:
+    labels = _told_apart(names, labels)
     return [
         Node.round(name, Label.of(name, labels), "shade" if name in shaded else "paper") for name in names
     ]

@@ -6,6 +6,8 @@ they are, so LaTeX source passes through `spell_out` once, on its way to a file.
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 
 _GREEK_WORDS = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau "
@@ -51,9 +53,12 @@ _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0326\u0327\u0328\u0331",
         "`'^~=u.\"rHvdcckb", strict=True)
 )  # fmt: skip
+_MATH_ACCENTS = dict(
+    zip(_ACCENTS, ["grave", "acute", "hat", "tilde", "bar", "breve", "dot", "ddot", "mathring"], strict=False)
+) | {"\u030c": "check"}
 
 _LETTER = "|".join([*_GREEK_WORDS, f"[A-Za-z{''.join(_GREEK)}]"])
-_INDEXED = re.compile(rf"({_LETTER})(?:([0-9]+)|_([^_].*)|(?<=f)([A-Z]))?('*)", re.DOTALL)
+_INDEXED = re.compile(rf"({_LETTER})(?:([0-9]+)|_([^_].*?)|(?<=f)([A-Z]))?('*)", re.DOTALL)
 _NUMBERED = re.compile(r"([^\W_]+)_([0-9]+)")
 _SYMBOL = re.compile(f"([{re.escape(''.join(_SYMBOLS))}])")
 
@@ -94,6 +99,17 @@ def latex_math(name: object) -> str:
     x_{1} x_{1} f_{\text{Party}} \phi_{x_{2}} \text{Rain}_{3} \text{HR}{\_}\text{BP}
     """
     return _math(printable(name), depth=2)
+
+
+def look_alikes(names: Iterable[str]) -> dict[str, str]:
+    r"""Letter-for-letter LaTeX for those names that `latex_math` would set alike.
+
+    >>> print(*look_alikes(["x1", "x_1", "x2"]).values())
+    \text{x1} \text{x}{\_}\text{1}
+    """
+    usual = {name: latex_math(name) for name in names}
+    counts = Counter(usual.values())
+    return {name: latex_word(name) for name, latex in usual.items() if counts[latex] > 1}
 
 
 def _math(name: str, depth: int) -> str:
@@ -153,15 +169,17 @@ def _command(character: str) -> str | None:
 
 
 def _accented(parts: str) -> str | None:
+    """A text accent sits only on a bare letter. On Greek, or on another accent, it takes a math accent."""
     base, *marks = parts
-    if not all(mark in _ACCENTS for mark in marks):
+    latex = _LETTERS.get(base) or _command(base)
+    if latex is None or not all(mark in _ACCENTS for mark in marks):
         return None
-    if base in _GREEK:
-        return rf"{{\ensuremath{{\{'acute' if marks[-1] == chr(0x301) else 'ddot'}{_SYMBOLS[base]}}}}}"
-    latex = _command(base)
-    if latex is None:
-        return None
-    for mark in marks:
-        dotless = latex == "i" and unicodedata.combining(mark) == 230
-        latex = "\\" + _ACCENTS[mark] + (r"{\i}" if dotless else f"{{{latex}}}")
+    bare = base not in _GREEK
+    for mark in sorted(marks, key=lambda mark: mark not in _MATH_ACCENTS):
+        if bare or mark not in _MATH_ACCENTS:
+            dotless = latex == "i" and unicodedata.combining(mark) == 230
+            latex = "\\" + _ACCENTS[mark] + (r"{\i}" if dotless else f"{{{latex}}}")
+        else:
+            latex = rf"\ensuremath{{\{_MATH_ACCENTS[mark]}{{\text{{{latex}}}}}}}"
+        bare = False
     return rf"{{\fontencoding{{T1}}\selectfont{latex}}}" if "\u0328" in marks else f"{{{latex}}}"

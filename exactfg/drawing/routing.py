@@ -30,10 +30,14 @@ def route(edge: Edge, nodes: Mapping[str, Node], via: Sequence[Point] = ()) -> E
     return through(_detour(source, target, others))
 
 
-def _near(line: Sequence[Point], nodes: Sequence[Node]) -> list[Node]:
+def _around(line: Sequence[Point]) -> Node:
     low, high = bounds(line)
-    box = Node("", Label(), (high - low).real, (high - low).imag, centre=(low + high) / 2)
-    return [node for node in nodes if box.overlaps(node, 2 * _CLEARANCE)]
+    return Node("", Label(), (high - low).real, (high - low).imag, centre=(low + high) / 2)
+
+
+def _near(line: Sequence[Point], nodes: Sequence[Node], margin: float = _CLEARANCE) -> list[Node]:
+    box = _around(line)
+    return [node for node in nodes if box.overlaps(node, margin)]
 
 
 def _courses(source: Node, target: Node, via: Sequence[Point]) -> Iterator[Sequence[Point]]:
@@ -64,7 +68,7 @@ def _courses(source: Node, target: Node, via: Sequence[Point]) -> Iterator[Seque
 
 def _detour(source: Node, target: Node, others: Sequence[Node]) -> list[Point]:
     """The shortest way from corner to corner of the other nodes, with its turns rounded."""
-    near = _near([*source.corners(30), *target.corners(30)], others)
+    near = _near([source.centre, target.centre], others, 30)
     corners = [corner for node in near for corner in node.corners(_CLEARANCE)]
     free = [corner for corner in corners if min(source.distance(corner), target.distance(corner)) > 2]
     points = [source.centre, target.centre, *free]
@@ -90,15 +94,15 @@ def number_arrows(
     collisions = 0
     for arrow in arrows:
         line = lines.get((arrow.source, arrow.target)) or lines[arrow.target, arrow.source][::-1]
-        boxes = _near(
-            [point + reach for point in line for reach in (30 + 30j, -30 - 30j)], [*nodes, *numbers]
-        )
+        boxes = _near(line, [*nodes, *numbers], 30)
+        area = _around(line)
+        passing = [stroke for stroke in strokes if area.meets(stroke, 30)]
         options = []
-        for drawn, number in _beside(arrow, line):
+        for drawn, number, cramped in _beside(arrow, line):
             faults = 100 * sum(number.overlaps(box, 1) or box.meets(drawn.points, 1) for box in boxes)
-            faults += sum(number.meets(stroke, 0.5) for stroke in strokes)
+            faults += cramped + 3 * sum(number.meets(stroke, 0.5) for stroke in passing)
             options.append((faults, drawn, number))
-            if not faults:
+            if faults == cramped:
                 break
         faults, drawn, number = min(options, key=lambda option: option[0])
         collisions += faults
@@ -108,7 +112,7 @@ def number_arrows(
     return placed, numbers, collisions
 
 
-def _beside(arrow: Edge, line: Sequence[Point]) -> Iterator[tuple[Edge, Node]]:
+def _beside(arrow: Edge, line: Sequence[Point]) -> Iterator[tuple[Edge, Node, bool]]:
     """Places for an arrow on the left of its edge, from the middle outwards. Its number is beside or behind it."""
     label = Label((arrow.number,), 8)
     length = sum(abs(b - a) for a, b in pairwise(line))
@@ -127,4 +131,5 @@ def _beside(arrow: Edge, line: Sequence[Point]) -> Iterator[tuple[Edge, Node]]:
         yield (
             replace(arrow, points=(middle + 4 * aside - half, middle + 4 * aside + half)),
             replace(Node.text(label, place, ink=arrow.colour), height=6.5),
+            behind,
         )

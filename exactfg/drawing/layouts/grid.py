@@ -6,7 +6,7 @@ edges are short, cross seldom and miss other nodes.
 
 import math
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any, TypeAlias
 
@@ -65,6 +65,17 @@ def spaced(
     if any((places[a] - places[b]).real and (places[a] - places[b]).imag for a, b in graph.edges):
         down = max(down, 0.55 * across)  # Slanted edges that are too flat graze their neighbours.
     return Layout({name: complex(at.real * across, at.imag * down) for name, at in places.items()})
+
+
+def ring(names: Sequence[str], sizes: Mapping[str, Point], gap: Point) -> Layout:
+    """The corners of a regular polygon, for a graph so dense that on a grid its edges would meet nodes."""
+    count = len(names)
+    width, height = max(sizes[name].real for name in names), max(sizes[name].imag for name in names)
+    # Neighbours are a side apart, and each clears the edge that cuts off its corner.
+    scale = max(0.71 / math.sin(math.pi / count), 0.5 / (1 - math.cos(2 * math.pi / count)))
+    across, down = scale * (width + gap.real), scale * (height + gap.real)
+    turns = {name: 2 * math.pi * at / count for at, name in enumerate(names)}
+    return Layout({name: complex(across * math.sin(t), -down * math.cos(t)) for name, t in turns.items()})
 
 
 def _unfolded(hops: Array, chance: random.Random) -> Array:
