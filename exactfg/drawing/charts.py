@@ -3,22 +3,25 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from itertools import product
 from typing import Any
 
 import sympy
 
+from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import decimal_text, exact_text
 from exactfg.drawing.labels import Label
-from exactfg.drawing.names import latex_word
+from exactfg.drawing.names import latex_math, latex_word
 from exactfg.drawing.picture import Picture
-from exactfg.drawing.shapes import PAGE_WIDTH, Edge, Node
+from exactfg.drawing.shapes import PAGE_WIDTH, Edge, Node, Point
 from exactfg.errors import ModelError, TooLarge
-from exactfg.model.distribution import Weights
+from exactfg.model.distribution import Distribution, Marginals, Weights
 
 MOST_TRANSITIONS, MOST_BARS = 5000, 128
 
-_LONGEST_BAR = 170
+_LONGEST_BAR = 200
+_WIDE = Context(Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
 def trellis(
@@ -86,18 +89,32 @@ def check_trellis(states: int, steps: int) -> None:
         )
 
 
-def bar_chart(table: Weights) -> Picture:
+def bar_chart(table: Weights | Marginals) -> Picture:
     """A bar for each state, with its exact value if that is short, and its decimal."""
-    if len(table) > MOST_BARS:
+    tables = [table] if isinstance(table, Weights) else list(table.values())
+    if (count := sum(map(len, tables))) > MOST_BARS:
         raise TooLarge(
-            f"The table has {len(table):,} rows, and a bar chart holds at most {MOST_BARS}. "
-            "Ask about fewer variables.",
-            len(table),
+            f"The chart would have {count:,} bars, and the limit is {MOST_BARS}. Ask about fewer variables.",
+            count,
             MOST_BARS,
         )
+    nodes: list[Node] = []
+    edges: list[Edge] = []
+    for each in tables:
+        top = max((edge.points[-1].imag + 42 for edge in edges), default=0)
+        bars, rules = _bars(each)
+        nodes += [node.at(node.centre + 1j * top) for node in bars]
+        edges += [Edge((start + 1j * top, end + 1j * top), thickness=0.4) for start, end in rules]
+    return Picture.of("bar chart", nodes, edges)
+
+
+def _bars(table: Weights) -> tuple[list[Node], list[tuple[Point, Point]]]:
+    """The bars and labels, and the ends of two rules. The first bar starts at the origin."""
     lengths = shares(table)
     if lengths is None:
-        raise ModelError("A bar chart needs numbers. Give the symbols values with .at(...) first.")
+        raise ModelError(
+            "A bar chart needs numbers that are 0 or more. Give any symbols values with .at(...) or --set."
+        )
     columns = [[Label.words(state) for state in variable.labels] for variable in table.variables]
     down = max([10, *(label.height for column in columns for label in column)]) + 6
     nodes, rights, right = [], [], -7.0
@@ -108,7 +125,7 @@ def bar_chart(table: Weights) -> Picture:
         right -= max(label.width for label in [head, *column]) + 10
     nodes.append(Node.text(Label.words(table.heading), complex(5, -down / 2 - 11), 1))
     for row, (states, share, number) in enumerate(
-        zip(product(*columns), lengths, table.values(), strict=True)
+        zip(product(*columns), lengths, table.numbers, strict=True)
     ):
         y, length = 1j * row * down, share * _LONGEST_BAR
         nodes += [Node.text(state, x + y, -1) for state, x in zip(states, rights, strict=True)]
@@ -117,17 +134,19 @@ def bar_chart(table: Weights) -> Picture:
         nodes.append(Node.text(Label((short_number(number, beside=True),), 9), length + 5 + y, 1))
     top, end = -1j * (down / 2 + 2), max(node.centre.real + node.width / 2 for node in nodes)
     rules = [(right + 10 + top, end + top), (top, 1j * (len(table) - 0.5) * down)]
-    return Picture.of("bar chart", nodes, [Edge(rule, thickness=0.4) for rule in rules])
+    return nodes, rules
 
 
 def shares(table: Weights) -> list[float] | None:
-    """The length of each bar as a share of the longest. None if the table has symbols."""
-    decimals = [decimal_text(number) for number in table.numbers]
-    sizes = [sympy.Float(decimal[0]) for decimal in decimals if decimal]
-    if len(sizes) < len(decimals):
-        return None
-    longest = max(sizes)
-    return [max(0.0, float(size / longest)) if longest > 0 else 0.0 for size in sizes]
+    """The length of each bar, from 0 to 1: a probability, or a weight over the largest. None for symbols."""
+    sizes = []
+    for number in table.numbers:
+        decimal = decimal_text(number)
+        if decimal is None or decimal[0].startswith("-"):
+            return None
+        sizes.append(Decimal(decimal[0]))
+    whole = Decimal(1) if isinstance(table, Distribution) else max(sizes) or Decimal(1)
+    return [float(_WIDE.divide(size, whole)) for size in sizes]
 
 
 def short_number(number: Any, beside: bool = False) -> str:
@@ -138,7 +157,9 @@ def short_number(number: Any, beside: bool = False) -> str:
     """
     text, decimal = exact_text(number), decimal_text(number, 4)
     if decimal is None:
-        return str(sympy.latex(number)) if len(text) <= 20 else r"\cdots"
+        value = as_sympy(number if len(text) <= 20 else 0)
+        names = {symbol: f"{{{latex_math(symbol)}}}" for symbol in value.free_symbols}
+        return str(sympy.latex(value, symbol_names=names)) if len(text) <= 20 else r"\cdots"
     rounded = re.sub(r"e(.*)", r"\\times10^{\1}", decimal[0])
     if not re.fullmatch(r"[0-9/]{1,15}", text):
         return rounded if decimal[1] else rf"{{\approx}}\,{rounded}"

@@ -174,12 +174,12 @@ def _accented(parts: str) -> str | None:
     latex = _LETTERS.get(base) or _command(base)
     if latex is None or not all(mark in _ACCENTS for mark in marks):
         return None
-    bare = base not in _GREEK
-    for mark in sorted(marks, key=lambda mark: mark not in _MATH_ACCENTS):
-        if bare or mark not in _MATH_ACCENTS:
-            dotless = latex == "i" and unicodedata.combining(mark) == 230
-            latex = "\\" + _ACCENTS[mark] + (r"{\i}" if dotless else f"{{{latex}}}")
-        else:
-            latex = rf"\ensuremath{{\{_MATH_ACCENTS[mark]}{{\text{{{latex}}}}}}}"
-        bare = False
+    above = [mark for mark in marks if mark in _MATH_ACCENTS]
+    stacked = above[base not in _GREEK :]
+    for mark in above[: base not in _GREEK] + [mark for mark in marks if mark not in above]:
+        dotless = latex == "i" and unicodedata.combining(mark) == 230
+        latex = "\\" + _ACCENTS[mark] + (r"{\i}" if dotless else f"{{{latex}}}")
+    if stacked:
+        accents = "".join(f"\\{_MATH_ACCENTS[mark]}{{" for mark in reversed(stacked))
+        latex = rf"\ensuremath{{{accents}\text{{{latex}}}{'}' * len(stacked)}}}"
     return rf"{{\fontencoding{{T1}}\selectfont{latex}}}" if "\u0328" in marks else f"{{{latex}}}"

@@ -1,0 +1,88 @@
+"""`exactfg draw`."""
+
+from typing import Any
+
+import click
+
+from exactfg.cli import options
+
+KINDS = ("bayes", "markov", "moral", "triangulated", "factor", "junction-tree", "trellis", "bars")
+
+
+@click.command("draw", short_help="Draw a model, its messages or a distribution.")
+@options.model_argument
+@click.argument("question", required=False)
+@click.option("-o", "--output", required=True, metavar="FILE", help="A .svg, .pdf, .tex, .tikz or .dot file.")
+@click.option(
+    "--kind",
+    type=click.Choice(KINDS, case_sensitive=False),
+    metavar="KIND",
+    help=f"One of {', '.join(KINDS)}. The default suits the model.",
+)
+@options.evidence_option
+@options.method_options()
+@click.option(
+    "--label", "labels", multiple=True, metavar="NAME=LATEX", help="LaTeX math for a name. Repeatable."
+)
+@options.set_option
+def command(
+    model: str,
+    question: str | None,
+    output: str,
+    kind: str | None,
+    evidence: tuple[str, ...],
+    labels: tuple[str, ...],
+    values: tuple[str, ...],
+    **choices: Any,
+) -> None:
+    """Draw MODEL, with the evidence shaded. With --method or --root, its messages are numbered.
+
+    \b
+    A QUESTION draws its answer instead:
+    P(A | B=b), marginals   a bar chart
+    independent(A, B | C)   the graph, with an open path highlighted
+    """
+    from exactfg.drawing import draw
+    from exactfg.drawing.picture import format_of
+    from exactfg.errors import ModelError
+    from exactfg.questions.answers import answer
+    from exactfg.questions.methods import run_for
+    from exactfg.questions.question import Question
+
+    format_of(output)
+    latex = {name.strip(): text for name, _, text in (label.partition("=") for label in labels)}
+    if not all(latex.values()):
+        raise ModelError("Give each label as NAME=LATEX, as in --label 'f1=\\phi'.")
+    if question is not None:
+        if evidence:
+            raise ModelError("Put the evidence in the question, as in P(A | B=b), and leave out -e.")
+        picture = draw(_answer(options.open_model(model, values), question, choices), kind, labels=latex)
+    else:
+        graph, keywords = options.open_graph(model, evidence, values)
+        if kind == "bars":
+            picture = draw(answer(graph, Question.given("marginals", keywords), **choices))
+        elif choices["method"] or choices["root"]:
+            asked = Question.given("Z" if choices["method"] == "elimination" else "marginals", keywords)
+            picture = draw(run_for(graph, asked, **choices), kind, labels=latex)
+        else:
+            picture = draw(graph, kind, labels=latex, order=choices["order"], **keywords)
+    picture.save(output)
+
+
+def _answer(model: Any, text: str, choices: dict[str, Any]) -> Any:
+    from exactfg.errors import ModelError, excerpt
+    from exactfg.graphs.structure import separated
+    from exactfg.model.distribution import Marginals, Weights
+    from exactfg.questions.answers import answer
+    from exactfg.questions.reading import read_question
+
+    graph, question = read_question(model, text)
+    if question.kind == "independent":
+        return separated(graph, *question.nodes)
+    found = answer(graph, question, **choices)
+    if not isinstance(found, Weights | Marginals):
+        raise ModelError(
+            f"The answer to {excerpt(text)} has no picture. Ask for a table such as P(A | B=b), "
+            "or independent(A, B | C)."
+        )
+    return found

@@ -1,0 +1,139 @@
+"""The picture that suits a model or a result."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any, Unpack
+
+from exactfg.drawing import graphs
+from exactfg.drawing.arrange import check_size
+from exactfg.drawing.charts import bar_chart
+from exactfg.drawing.names import latex_math
+from exactfg.drawing.picture import Picture
+from exactfg.errors import ModelError, UnknownName, excerpt
+from exactfg.graphs.clique_tree import CliqueTree
+from exactfg.graphs.orders import OrderLike, order_given
+from exactfg.graphs.structure import Separation
+from exactfg.inference.run import Run
+from exactfg.model.bayes_net import BayesNet
+from exactfg.model.distribution import Marginals, Weights
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.given import Given, Keywords
+
+GRAPH_KINDS = ("bayes", "markov", "moral", "triangulated", "factor", "junction-tree")
+KINDS = (*GRAPH_KINDS, "trellis", "bars")
+
+
+def draw(
+    thing: Any,
+    kind: str | None = None,
+    *,
+    labels: Mapping[str, str] | None = None,
+    order: OrderLike = None,
+    **keywords: Unpack[Keywords],
+) -> Picture:
+    r"""A picture of a model, a run, a distribution, a separation or a trellis. It displays in a notebook.
+
+    `kind` is `"bayes"`, `"markov"` or `"moral"`, `"triangulated"`, `"factor"`, `"junction-tree"`, `"trellis"`
+    or `"bars"`. Evidence is shaded. `labels` maps names to LaTeX math, and `order` is the elimination order
+    for a triangulation or a junction tree.
+
+    >>> net = fg.example("voting")
+    >>> draw(net, "factor", evidence={"Favorite": "Trump"}, labels={"f_Party": r"\phi"})
+    <Picture: factor graph, ... pt>
+    >>> draw(fg.junction_tree(net)), draw(fg.query(net, "Party"))
+    (<Picture: junction tree, ... pt>, <Picture: bar chart, ... pt>)
+    """
+    if kind is not None:
+        kind = str(kind).lower().replace("_", "-").replace(" ", "-")
+        if kind not in KINDS:
+            raise UnknownName.among(kind, KINDS, "kind of picture")
+    if isinstance(thing, FactorGraph):
+        return _model(Given.of(thing, **keywords), kind, labels, order)
+    what = type(thing).__name__
+    if keywords or order is not None:
+        raise ModelError(f"Evidence and an order go with a model. Leave them out to draw this {what}.")
+    if isinstance(thing, Run):
+        return _run(thing, kind, labels)
+    if isinstance(thing, CliqueTree):
+        _check(kind, ["junction-tree"], what)
+        return _cliques(thing, labels)
+    if isinstance(thing, Separation):
+        return _separation(thing, kind, labels)
+    if isinstance(thing, Weights | Marginals):
+        _check(kind, ["bars"], what)
+        return bar_chart(thing)
+    raise ModelError(
+        f"There is no picture of {excerpt(repr(thing))}. Draw a model, a run, a distribution or a trellis; "
+        "open a file with load(path)."
+    )
+
+
+def _check(kind: str | None, kinds: Collection[str], what: str) -> None:
+    if kind is not None and kind not in kinds:
+        raise ModelError(f"This {what} has no {kind} picture. Choose from {', '.join(kinds)}.")
+
+
+def _model(given: Given, kind: str | None, labels: graphs.Labels, order: OrderLike = None) -> Picture:
+    model, directed = given.model, isinstance(given.model, BayesNet)
+    _check(kind, GRAPH_KINDS[not directed :], type(model).__name__)
+    _check_labels(model, labels)
+    if kind in ("triangulated", "junction-tree"):
+        check_size("model", len(model.variables), 0)
+        chosen = order_given(replace(given, observed={}), (), order)
+        if kind == "junction-tree":
+            return _cliques(CliqueTree.from_order(model, chosen), labels)
+        return graphs.markov_net(
+            model.markov_graph(), shaded=given.observed, labels=labels, fill_in=chosen.fill_in
+        )
+    if order is not None:
+        raise ModelError(
+            "An order is for the kinds triangulated and junction-tree. Choose one, or leave it out."
+        )
+    if kind in ("markov", "moral"):
+        return graphs.markov_net(model.markov_graph(), shaded=given.observed, labels=labels)
+    if kind != "factor" and isinstance(model, BayesNet):
+        return graphs.bayes_net(model.dag(), shaded=given.observed, labels=labels)
+    return graphs.factor_graph(model, shaded=given.observed, labels=labels)
+
+
+def _check_labels(model: FactorGraph, labels: graphs.Labels) -> None:
+    for name in labels or ():
+        if name not in model.variables and name not in model.factors_by_name:
+            raise UnknownName.among(name, [*model.variables, *model.factors_by_name], "variable or factor")
+
+
+def _run(run: Run, kind: str | None, labels: graphs.Labels) -> Picture:
+    _check_labels(run.model, labels)
+    root, shaded = next(iter(run.plan.roots), None), run.given.observed
+    order = run.tree.order if run.tree else run.order
+    if run.tree and kind in (None, "junction-tree"):
+        return _cliques(run.tree, labels, list(run.messages), root)
+    if order is not None and kind in (None, "triangulated"):
+        return graphs.markov_net(
+            run.model.markov_graph(), shaded=shaded, labels=labels, fill_in=order.fill_in
+        )
+    if run.tree is None and kind in (None, "factor"):
+        return graphs.factor_graph(
+            run.model, shaded=shaded, labels=labels, messages=list(run.messages), root=root
+        )
+    return _model(run.given, kind, labels)
+
+
+def _cliques(
+    tree: CliqueTree, labels: graphs.Labels, messages: graphs.Messages = (), root: str | None = None
+) -> Picture:
+    titles = {name: latex_math(name) for name in tree.cliques}
+    return graphs.junction_tree(
+        tree.cliques, tree.edges, labels=labels, messages=messages, root=root, titles=titles
+    )
+
+
+def _separation(separation: Separation, kind: str | None, labels: graphs.Labels) -> Picture:
+    """The graph with what is given shaded, and an open path highlighted if there is one."""
+    model, paths = separation.model, [separation.open_path.variables] if separation.open_path else []
+    _check_labels(model, labels)
+    if isinstance(model, BayesNet):
+        _check(kind, ["bayes"], "separation")
+        return graphs.bayes_net(model.dag(), shaded=separation.given, labels=labels, paths=paths)
+    _check(kind, ["markov"], "separation")
+    return graphs.markov_net(model.markov_graph(), shaded=separation.given, labels=labels, paths=paths)
