@@ -1,0 +1,331 @@
+"""A hidden Markov model: three tables that unroll into a Bayes net of any length."""
+
+import re
+from collections.abc import Container, Iterable, Mapping, Sequence, Set
+from numbers import Integral
+from typing import Any, Self
+
+import sympy
+
+from exactfg.algebra.entries import Entries
+from exactfg.algebra.parameter import Parameter
+from exactfg.algebra.printing import entry_text
+from exactfg.errors import ExactFGError, ModelError, TooLarge, excerpt, listing, notify
+from exactfg.limits import count_text
+from exactfg.model.bayes_net import BayesNet
+from exactfg.model.factor import Factor
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.rows import normalised_rows, row_title
+from exactfg.model.shown import Shown, text_table
+from exactfg.model.variable import State, Variable, label
+
+MAX_STEPS = 250_000
+"""Steps in one sequence."""
+
+MISSING = "?"
+"""How text says that a step has no observation."""
+
+
+class HMM(Shown):
+    """P(x, y) = initial[x_1] ∏_t transition[x_t][x_{t+1}] ∏_t emission[x_t][y_t], with steps counted from 1.
+
+    Each table has a row for each state, and is given as lists or as dicts by name, where what is left out
+    is 0. `hidden` and `observed` name the variables: X1, X2, ... and Y1, Y2, ... With `start=0`, `initial`
+    is the distribution of a state X0 that comes before the first step and has no output.
+
+    >>> hmm = HMM(["rain", "sun"], ["yes", "no"], [0.5, 0.5], [[0.7, 0.3], [0.4, 0.6]], [[0.9, 0.1], [0.2, 0.8]])
+    >>> hmm.transition["rain", "sun"], hmm.unroll(3)
+    (3/10, <BayesNet: 6 variables, 6 factors>)
+    >>> fg.ask(hmm, "P(X2=rain | observe(yes, yes))")
+    213/241
+    """
+
+    def __init__(
+        self,
+        states: Iterable[State],
+        outputs: Iterable[State],
+        initial: Any,
+        transition: Any,
+        emission: Any,
+        parameters: Mapping[Any, Any] | None = None,
+        *,
+        hidden: str = "X",
+        observed: str = "Y",
+        start: int = 1,
+    ) -> None:
+        hidden, observed = read_prefix(hidden), read_prefix(observed)
+        if hidden == observed:
+            raise ModelError(f"The hidden and the observed variables are both called {hidden}. Rename one.")
+        if label(start) not in ("0", "1"):
+            raise ModelError(
+                f"start is {excerpt(start)}. Use 1 if the first state has an output, and 0 if not."
+            )
+        self._naming = hidden, observed, int(start)
+        now, output = Variable(f"{hidden}(t)", states), Variable(f"{observed}(t)", outputs)
+        first, following = Variable(f"{hidden}{start}", now), Variable(f"{hidden}(t+1)", now)
+        tables, rescaled = [], list[str]()
+        for name, axes, table in (
+            ("initial", [first], initial),
+            ("transition", [now, following], transition),
+            ("emission", [now, output], emission),
+        ):
+            try:
+                tables.append(_stochastic(_read_table(name, axes, table), rescaled))
+            except ModelError as error:
+                error.factor = len(tables)
+                raise
+        self._tables = FactorGraph([first, now, following, output], tables, parameters)
+        if rescaled:
+            others = f" and {len(rescaled) - 1:,} more" if len(rescaled) > 1 else ""
+            notify(f"Rows within 1e-5 of 1 were rescaled to sum to exactly 1: {rescaled[0]}{others}.")
+
+    @property
+    def states(self) -> tuple[State, ...]:
+        """The hidden states, in table order."""
+        return self.emission.variables[0].states
+
+    @property
+    def outputs(self) -> tuple[State, ...]:
+        """What a step can show, in table order."""
+        return self.emission.variables[1].states
+
+    @property
+    def initial(self) -> Factor:
+        """`initial[i]` = P(the first state is i)."""
+        return self._tables.factor("initial")
+
+    @property
+    def transition(self) -> Factor:
+        """`transition[i, j]` = P(next state is j | state is i)."""
+        return self._tables.factor("transition")
+
+    @property
+    def emission(self) -> Factor:
+        """`emission[i, k]` = P(output is k | state is i)."""
+        return self._tables.factor("emission")
+
+    @property
+    def hidden(self) -> str:
+        """The name of the hidden variables, without the step."""
+        return self._naming[0]
+
+    @property
+    def observed(self) -> str:
+        """The name of the output variables, without the step."""
+        return self._naming[1]
+
+    @property
+    def start(self) -> int:
+        """The step whose state has the distribution `initial`: 1, or 0."""
+        return self._naming[2]
+
+    @property
+    def symbols(self) -> Mapping[str, sympy.Symbol]:
+        """Each symbol in the tables by its name, in alphabetical order."""
+        return self._tables.symbols
+
+    @property
+    def parameters(self) -> Mapping[str, Parameter]:
+        """The nominal value and range of each symbol that has them."""
+        return self._tables.parameters
+
+    def substitute(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Self:
+        """The HMM with values in place of symbols. With no arguments, the nominal values are used."""
+        tables = self._tables.substitute(values, **named)
+        return self._with(*tables.factors, tables.parameters, self.start)
+
+    def from_step_one(self) -> Self:
+        """The same HMM with `start=1`: a state X0 is summed out."""
+        if self.start == 1:
+            return self
+        now = self.transition.variables[0]
+        initial = (Factor([now], self.initial.entries) * self.transition).sum_out(now.name)
+        tables = (initial, self.transition, self.emission)
+        return self._with(*tables, self._parameters_of(tables), 1)
+
+    def unroll(self, length: int, outputs: Container[int] | None = None) -> BayesNet:
+        """The Bayes net of `length` steps. If `outputs` is given, only those steps have an output variable."""
+        check_length(length)
+        hidden, observed, start = self._naming
+        states, shown = self.states, self.outputs
+        # A Bayes net puts the child first. Every step shares these two tables.
+        moves, emits = (_child_first(table).entries for table in (self.transition, self.emission))
+        cpts: list[Factor] = []
+        before = None
+        for t in range(start, length + 1):
+            x = Variable(f"{hidden}{t}", states)
+            scope, table = ([x], self.initial.entries) if before is None else ([x, before], moves)
+            cpts.append(Factor(scope, table, f"f_{x.name}"))
+            if t and (outputs is None or t in outputs):
+                cpts.append(Factor([Variable(f"{observed}{t}", shown), x], emits, f"f_{observed}{t}"))
+            before = x
+        return BayesNet([cpt.variables[0] for cpt in cpts], cpts, self._parameters_of(cpts))
+
+    def read(self, observations: Iterable[State | None]) -> tuple[State | None, ...]:
+        """A sequence of outputs, checked. A step with no observation is None or `"?"`, and becomes None."""
+        if isinstance(observations, Set | Mapping) or not isinstance(observations, Iterable):
+            raise ModelError(f"Give the observations as a list in order, such as {[self.outputs[0]] * 2}.")
+        output = Variable("The HMM", self.outputs)
+        if isinstance(observations, str) and any(len(name) > 1 for name in output.labels):
+            raise ModelError(
+                f"Give the observations as a list, such as {[self.outputs[0]] * 2}, not as text."
+            )
+        blanks = {None, MISSING} - {*output.labels}
+        found: list[State | None] = []
+        for t, seen in enumerate(observations, 1):
+            if t > MAX_STEPS:
+                raise TooLarge(
+                    f"The sequence is past the limit of {MAX_STEPS:,} steps. Split it.", t, MAX_STEPS
+                )
+            try:
+                blank = isinstance(seen, str | None) and seen in blanks
+                found.append(None if blank else output.states[output.index(seen)])
+            except ModelError as error:
+                error.message = error.message.replace("has no state", "has no output", 1)
+                raise error.within(f"Observation {t}") from None
+        return tuple(found)
+
+    def evidence(self, observations: Iterable[State | None]) -> dict[str, State]:
+        """A sequence of outputs as evidence for the unrolled net, such as `{"Y1": "yes", "Y3": "no"}`."""
+        numbered = enumerate(self.read(observations), 1)
+        return {f"{self.observed}{t}": seen for t, seen in numbered if seen is not None}
+
+    def as_graph(
+        self, sequence: Sequence[Any] | None, names: Iterable[str]
+    ) -> tuple[BayesNet, dict[str, State]]:
+        """The net and the evidence for a question with this `observe(...)` that mentions these names.
+
+        The net reaches the last step that is observed or named. Outputs that are neither are left out, and
+        so is X0, which sums them out: no probability changes, and MPE is the best path of hidden states.
+        """
+        hidden, observed, start = self._naming
+        evidence = self.evidence(sequence or ())
+        named: dict[str, set[int]] = {hidden: set(), observed: set()}
+        pattern = re.compile(f"(?:f_)?({re.escape(hidden)}|{re.escape(observed)})(0|[1-9][0-9]*)")
+        for name in [*map(label, names), *evidence]:
+            if match := pattern.fullmatch(name):
+                named[match[1]].add(int(match[2][:100]))
+        if 0 in named[observed] or (start and 0 in named[hidden]):
+            raise ModelError(
+                f"Steps count from 1, so the first are {hidden}1 and {observed}1. "
+                f"An HMM with start=0 also has {hidden}0."
+            )
+        if not sequence and not any(named.values()):
+            example = listing(self.outputs[:2])
+            raise ModelError(
+                f"An HMM has no fixed length. Give the observations, as in MPE(observe({example})), "
+                f"or name a step, as in P({hidden}3 | {observed}1={self.outputs[0]})."
+            )
+        length = max(1, len(sequence or ()), *named[hidden], *named[observed])
+        return (self if 0 in named[hidden] else self.from_step_one()).unroll(
+            length, named[observed]
+        ), evidence
+
+    def _parameters_of(self, factors: Iterable[Factor]) -> dict[str, Parameter]:
+        if not self.parameters:
+            return {}
+        used = {symbol.name for table in {f.entries for f in factors} for symbol in table.symbols}
+        return {name: each for name, each in self.parameters.items() if name in used}
+
+    def _with(
+        self, initial: Factor, transition: Factor, emission: Factor, parameters: Any, start: int
+    ) -> Self:
+        tables = initial.entries, transition.entries, emission.entries
+        return type(self)(
+            self.states,
+            self.outputs,
+            *tables,
+            parameters,
+            hidden=self.hidden,
+            observed=self.observed,
+            start=start,
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return self._tables == other._tables if isinstance(other, HMM) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._tables)
+
+    def __repr__(self) -> str:
+        counts = ((len(self.states), "state"), (len(self.outputs), "output"))
+        return f"<HMM: {', '.join(f'{n} {what}' + 's' * (n != 1) for n, what in counts)}>"
+
+    def __str__(self) -> str:
+        parts = [repr(self)]
+        for table in self._tables.factors:
+            *rows, columns = table.variables
+            cells = table.entries.array(entry_text).reshape(-1, len(columns)).tolist()
+            lines = ([name, *row] for name, row in zip(rows[0].labels if rows else [""], cells, strict=True))
+            parts.append(text_table([str(table.name), *columns.labels], lines, len(cells)))
+        return "\n\n".join(parts)
+
+
+def read_prefix(prefix: object) -> str:
+    """The name to which each step's number is added."""
+    name = label(prefix)
+    if not name or name[-1].isdigit():
+        raise ModelError(f"{excerpt(name)} cannot take a step's number after it. Use a name such as X.")
+    return name
+
+
+def check_length(length: Any) -> None:
+    """Refuse a number of steps that is not a whole number from 1 to the limit."""
+    if not isinstance(length, Integral) or int(length) < 1:
+        raise ModelError(f"A sequence needs a whole number of steps from 1 up, and {excerpt(length)} is not.")
+    if int(length) > MAX_STEPS:
+        raise TooLarge(
+            f"The sequence would have {count_text(int(length))} steps, and the limit is {MAX_STEPS:,}. "
+            "Ask about an earlier step.",
+            int(length),
+            MAX_STEPS,
+        )
+
+
+def _read_table(name: str, axes: list[Variable], table: Any) -> Factor:
+    def in_order(raw: Any, depth: int) -> Any:
+        if depth == len(axes):
+            return raw
+        if isinstance(raw, Mapping):
+            row: list[Any] = [{} if depth + 1 < len(axes) else 0] * len(axes[depth])
+            for key, value in raw.items():
+                row[axes[depth].index(key)] = value
+            raw = row
+        return [in_order(item, depth + 1) for item in raw] if isinstance(raw, list | tuple) else raw
+
+    try:
+        entries = table.entries if isinstance(table, Factor) else Entries.read(in_order(table, 0))
+    except ExactFGError as error:
+        raise error.within(name) from None
+    shape = tuple(map(len, axes))
+    if entries.shape != shape:
+        each = "output" if name == "emission" else "state"
+        raise ModelError(
+            f"{name} has the shape {entries.shape}, and needs {shape}: "
+            f"{'a row for each state, with ' * (len(axes) - 1)}an entry for each {each}."
+        )
+    return Factor(axes, entries, name)
+
+
+def _child_first(table: Factor) -> Factor:
+    return table.transpose(*reversed(table.scope))
+
+
+def _stochastic(table: Factor, rescaled: list[str]) -> Factor:
+    """The table with rows that sum to exactly 1. Those that had to be rescaled are added to `rescaled`."""
+    cpt, states = _child_first(table), table.variables[0].labels
+
+    def title(row: tuple[int, ...]) -> str:
+        return f"the {table.name} row of {states[row[0]]}" if row else "the initial distribution"
+
+    try:
+        entries, rows = normalised_rows(cpt)
+    except ModelError as error:
+        row = error.row or ()
+        fault, _, transposed = error.message.removeprefix(row_title(cpt, row)).partition("\n")
+        error.message = f"T{title(row)[1:]}{fault}"
+        if transposed:
+            error.message += "\nIts columns sum to 1, so it may be transposed: each row is one current state."
+        raise
+    rescaled += map(title, rows)
+    return Factor(table.variables, entries.rearranged(entries.codes.T), table.name) if rows else table
