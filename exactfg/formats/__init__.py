@@ -1,5 +1,8 @@
-"""Model files, bundled examples, and the models of other libraries."""
+"""Model files, bundled examples, and the models of other libraries.
 
-from exactfg.formats.opening import example, load
+Each format has a module with `read(path)`, which gives a model, and `write(model)`, which gives text.
+"""
 
-__all__ = ["example", "load"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,7 +4,8 @@ import math
 import re
 from bisect import bisect_right
 from functools import partial
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from exactfg import files
 from exactfg.algebra.entries import Entries
 from exactfg.errors import ExactFGError, ParseError, excerpt
 from exactfg.formats.draft import Draft, line_at, missing_row, row_number, whole_number, wrong_count
+from exactfg.formats.writing import check_names, conditional_rows, joined, numeric_net
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
 
@@ -124,7 +126,7 @@ def _read_variable(block: _Block, draft: Draft) -> None:
     for position, statement in enumerate(block.statements):
         if position or not statement["count"]:
             raise _misplaced(statement, "variable")
-    count = whole_number(statement["count"], f"The number of states of {name}")
+    count = whole_number(statement["count"], f"the number of states of {name}")
     states = _names(statement["states"], count)
     if len(states) != count:
         message = f"{name} declares {count:,} states and lists {len(states):,}. Make the two agree."
@@ -185,3 +187,29 @@ def _read_probability(block: _Block, draft: Draft) -> None:
         else Entries.compact(pool, table)
     )
     draft.add(scope, entries, block.header.start(), lambda row: place_of(int(cells[0, row])))
+
+
+def write(model: Any) -> str:
+    """A Bayes net as BIF. A name is quoted only if it must be, since not every reader knows quotes."""
+    net = numeric_net(model, "BIF")
+    check_names(net, "BIF", r"[^\x00-\x1f]*", r"[^\x00-\x1f]*", "a name has no control character")
+    states = {name: list(map(_spelled, variable.labels)) for name, variable in net.variables.items()}
+    lines = ["network unknown {", "}"]
+    for name, listed in states.items():
+        kind = f"  type discrete [ {len(listed)} ] {{ {', '.join(listed)} }};"
+        lines += [f"variable {_spelled(name)} {{", kind, "}"]
+    for child, rows in conditional_rows(net, "BIF").items():
+        parents = net.parents(child)
+        given = f" | {', '.join(map(_spelled, parents))}" if parents else ""
+        lines.append(f"probability ( {_spelled(child)}{given} ) {{")
+        for setting, row in zip(product(*(states[parent] for parent in parents)), rows, strict=True):
+            opening = f"({', '.join(setting)})" if parents else "table"
+            lines.append(f"  {opening} {', '.join(row)};")
+        lines.append("}")
+    return joined(lines)
+
+
+def _spelled(name: str) -> str:
+    if re.fullmatch(r"[\w.+<>=/-]+", name) and "//" not in name:
+        return name
+    return '"' + re.sub(r'([\\"])', r"\\\1", name) + '"'

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -33,19 +34,23 @@ def plain_number(text: str) -> Entry:
 
 
 def whole_number(text: str, what: str) -> int:
-    """A count or a position."""
-    if not re.fullmatch(r"[0-9]{1,30}", text):
-        raise ParseError(f"{what} must be a whole number of up to 30 digits, and {excerpt(text)} is not one.")
+    """A count or a position. `what` names it, as "the number of states" does."""
+    if not (text.isascii() and text.isdigit() and len(text) <= 30):
+        raise ParseError(f"Expected {what}, which is a whole number, and found {excerpt(text)}.")
     return int(text)
 
 
-def wrong_count(what: str, found: Sequence[object], wanted: int) -> ParseError:
-    """The error for a list of numbers of the wrong length."""
-    split = len(found) > wanted and sum(str(each).isdigit() for each in found) > 1
-    advice = DECIMAL_COMMA if split and "." not in str(found) else "Give one for each state."
-    return ParseError(
-        f"{what} has {len(found):,} {'entry' if len(found) == 1 else 'entries'}, and needs {wanted:,}. {advice}"
-    )
+def wrong_count(what: str, found: Sequence[str], wanted: int) -> ParseError:
+    """The error for a list of entries of the wrong length."""
+    advice = "Give one for each state."
+    if len(found) > wanted and any(
+        a[-1:].isdigit() and b[:1].isdigit() and "." not in a + b for a, b in pairwise(found)
+    ):
+        advice += f" {DECIMAL_COMMA}"
+    elif any(re.search(r"[0-9%][\s;]++[0-9.]", text) for text in found):
+        advice = "Put a comma between entries."
+    count = "1 entry" if len(found) == 1 else f"{len(found):,} entries"
+    return ParseError(f"{what} has {count}, and needs {wanted:,}. {advice}")
 
 
 def line_at(text: str, offset: int) -> int:
@@ -123,21 +128,23 @@ class Draft:
         self._places.append((place, row_place))
 
     def add_conditional(
-        self, scope: Sequence[Variable], texts: Sequence[str], place: Any, place_of: Callable[[int], Any]
+        self,
+        scope: Sequence[Variable],
+        texts: Sequence[str],
+        place: Any,
+        place_of: Callable[[int], Any],
+        child_slowest: bool = False,
     ) -> None:
-        """Add P(scope[0] | the rest) from its rows, one after another with the last parent fastest."""
-        child = scope[0]
-        if len(texts) != (cells := math.prod(map(len, scope))):
-            raise wrong_count(f"The table of {child.name}", texts, cells)
+        """Add P(scope[0] | the rest) from one list, in which the last parent runs faster than the others."""
+        shape = [len(variable) for variable in scope]
+        if len(texts) != math.prod(shape):
+            raise wrong_count(f"The table of {scope[0].name}", texts, math.prod(shape))
         pool, codes = self.encode(texts, place_of)
-        self.add(
-            scope, Entries(pool, child_first(codes, scope)), place, lambda row: place_of(row * len(child))
-        )
+        table, step = (codes.reshape(shape), 1) if child_slowest else (child_first(codes, scope), shape[0])
+        self.add(scope, Entries(pool, table), place, lambda row: place_of(row * step))
 
     def build(self, kind: type[FactorGraph], parameters: Mapping[str, Any] | None = None) -> FactorGraph:
         """The model. An error in it is traced to the line of the row, table or variable at fault."""
-        if not self._declared and not self.factors:
-            raise ParseError("The file declares no variables. Is it empty, or in another format?", line=1)
         try:
             return kind(self.variables.values(), self.factors, parameters)
         except ModelError as error:

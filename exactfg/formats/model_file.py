@@ -1,54 +1,134 @@
 """Reading the model file, in YAML or JSON."""
 
-from exactfg.algebra.entries import Entries
-from exactfg.algebra.entry import read_entry
+from typing import Any
+
+from exactfg.algebra.parameter import Parameter
+from exactfg.errors import UnknownName, excerpt
 from exactfg.files import PathLike
-from exactfg.formats import tree
-from exactfg.formats.draft import Draft, child_first, row_number
+from exactfg.formats import tables, tree
+from exactfg.formats.draft import Draft
+from exactfg.formats.symbols import Reader
 from exactfg.formats.tree import Node
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.variable import label
+
+FORMAT = 1
+"""The version that is written. A file of any earlier version must open whole."""
+
+COMMON_KEYS = ("format", "$schema", "parameters", "symbols")
+KINDS = ("bayes", "markov", "hmm", "crf")
 
 
-def read(path: PathLike) -> FactorGraph:
+def read(path: PathLike) -> Any:
+    """The model in a YAML or JSON file."""
     return model_from_node(tree.read(path))
 
 
-def model_from_node(root: Node) -> FactorGraph:
-    """The model that a parsed mapping describes, such as one that stands inside another file."""
-    fields = root.fields("The model", ["kind", "variables", "factors"], ["format", "parameters"])
-    kind = fields["kind"].text("The kind").casefold()
-    draft = Draft(read=read_entry)
+def model_from_node(root: Node) -> Any:
+    """The model that a parsed mapping describes, such as one that stands inside another file.
+
+    >>> model_from_node(tree.parse("{kind: markov, variables: {A: [a, b]}, factors: []}"))
+    <FactorGraph: 1 variable, 0 factors>
+    """
+    with root.located():
+        members = root.mapping("The model")
+        if "format" in members:
+            _check_format(members["format"])
+        kind = _kind(root)
+        declared = members["parameters"].mapping("The parameters") if "parameters" in members else {}
+        reader = Reader(members.get("symbols"), declared)
+        parameters = {name: _read_parameter(name, node, reader) for name, node in declared.items()}
+        try:
+            if kind in ("bayes", "markov"):
+                return _read_graph(root, BayesNet if kind == "bayes" else FactorGraph, reader, parameters)
+            from exactfg.formats import chains
+
+            return (chains.read_hmm if kind == "hmm" else chains.read_crf)(root, reader, parameters)
+        except UnknownName as error:
+            # Every other unknown name has its line by now.
+            raise error.at(line=members["parameters"].line if declared else None) from None
+
+
+def _check_format(node: Node) -> None:
+    version = node.text("The format").removesuffix(".0")
+    if version.isdigit() and version.strip("0") and version != str(FORMAT):
+        raise node.error(
+            f"The file has format {excerpt(version)}, and this release reads up to {FORMAT}. Upgrade exactfg."
+        )
+    if version != str(FORMAT):
+        raise node.error(f"The format is the version of the file's layout. Write `format: {FORMAT}`.")
+
+
+def _kind(root: Node) -> str:
+    members = root.mapping("The model")
+    if "kind" not in members:
+        for key, node in members.items():
+            if UnknownName.among(key, ["kind"], "key").nearest:
+                raise UnknownName.among(key, ["kind"], "key", "The model").at(line=node.line)
+        raise root.error("The model lacks the key kind. Add `kind: bayes`, or markov, hmm or crf.")
+    kind = members["kind"].text("The kind")
+    if kind.casefold() not in KINDS:
+        raise UnknownName.among(kind, KINDS, "kind").at(line=members["kind"].line)
+    return kind.casefold()
+
+
+def _read_parameter(name: str, node: Node, reader: Reader) -> Parameter:
+    with node.located():
+        fields = {"value": node}
+        if not isinstance(node.value, str):
+            # In {value: 0,5} the 5 is a key.
+            if any(key.isdigit() for key in node.mapping(f"The parameter {name}")):
+                raise node.error(f"The value of {name} has a decimal comma. Write a point: 0.5, not 0,5.")
+            fields = node.fields(f"The parameter {name}", optional=["value", "range"])
+        given: dict[str, Any] = {}
+        if "value" in fields:
+            given["value"] = reader.signed(fields["value"].text(f"The value of {name}"))
+        if "range" in fields:
+            ends = [end.replace("−", "-") for end in fields["range"].texts(f"The range of {name}")]
+            infinite = {
+                "inf": "inf",
+                ".inf": "inf",
+                "∞": "inf",
+                "-inf": "-inf",
+                "-.inf": "-inf",
+                "-∞": "-inf",
+            }
+            given["range"] = [infinite.get(end.casefold(), end) for end in ends]
+        return Parameter.read(label(name), given)
+
+
+def _read_graph(
+    root: Node, kind: type[FactorGraph], reader: Reader, parameters: dict[str, Any]
+) -> FactorGraph:
+    fields = root.fields("The model", ["kind", "variables", "factors"], COMMON_KEYS)
+    draft = Draft(read=reader.weight)
     for name, states in fields["variables"].mapping("The variables").items():
         with states.located():
             draft.declare(name, states.texts(f"The states of {name}"), states.line)
     for node in fields["factors"].items("The factors"):
         with node.located():
-            factor = node.fields("A factor", ["scope"], ["name", "table", "rows"])
-            scope = draft.scope(factor["scope"].texts("The scope"))
-            if "table" in factor:
-                level = [factor["table"]]
-                for variable in scope:
-                    level = [item for each in level for item in each.items("The table")]
-                pool, codes = draft.encode([c.text("An entry") for c in level], lambda at: level[at].line)
-                codes = codes.reshape([len(v) for v in scope])
-            else:
-                rows = {
-                    row_number(scope[1:], [s.strip() for s in key.split(",")]): row
-                    for key, row in factor["rows"].mapping("The rows").items()
-                }
-                level = [c for n in sorted(rows) for c in rows[n].items("A row")]
-                pool, codes = draft.encode([c.text("An entry") for c in level], lambda at: level[at].line)
-                codes = child_first(codes, scope)
-            draft.add(
-                scope,
-                Entries(pool, codes),
-                node.line,
-                None,
-                factor["name"].text("The name") if "name" in factor else None,
-            )
-    with root.located():
-        return draft.build(
-            BayesNet if kind == "bayes" else FactorGraph,
-            fields["parameters"].plain() if "parameters" in fields else None,
-        )
+            _read_factor(node, draft)
+    return draft.build(kind, parameters)
+
+
+def _read_factor(node: Node, draft: Draft) -> None:
+    fields = node.fields("The factor", ["scope"], ["name", "table", "rows"])
+    with fields["scope"].located():
+        scope = draft.scope(fields["scope"].texts("The scope"))
+    if ("table" in fields) == ("rows" in fields):
+        raise node.error("The factor must have either a table or rows, and not both.")
+    if "table" in fields:
+        entries, row_line = tables.read_nested(fields["table"], scope, draft)
+    else:
+        entries, row_line = tables.read_rows(fields["rows"], scope, draft)
+    draft.add(
+        scope, entries, node.line, row_line, fields["name"].text("The name") if "name" in fields else None
+    )
+
+
+def write(model: Any, is_json: bool = False) -> str:
+    """A model as the text of a model file."""
+    from exactfg.formats import saving
+
+    return (saving.as_json if is_json else saving.as_yaml)({"format": FORMAT, **saving.describe(model)})

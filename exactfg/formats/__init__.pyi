@@ -1,0 +1,10 @@
+from .converters import from_arrays as from_arrays
+from .converters import from_networkx as from_networkx
+from .opening import example as example
+from .opening import load as load
+from .opening import save as save
+from .peers import from_pgmpy as from_pgmpy
+from .peers import from_pyagrum as from_pyagrum
+from .peers import to_pgmpy as to_pgmpy
+from .peers import to_pyagrum as to_pyagrum
+from .uai import load_evidence as load_evidence

@@ -1,0 +1,161 @@
+"""Models to and from pgmpy and pyAgrum. Neither is imported until a model is made for it."""
+
+import sys
+from importlib import import_module
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from exactfg.algebra.entry import Entry
+from exactfg.algebra.printing import entry_text
+from exactfg.algebra.table import Array
+from exactfg.errors import ExactFGError, ModelError, excerpt
+from exactfg.formats.writing import numeric_graph
+from exactfg.model.bayes_net import BayesNet
+from exactfg.model.factor import Factor
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.variable import Variable, label
+
+
+def from_pgmpy(model: Any) -> FactorGraph:
+    """The model for a pgmpy `DiscreteBayesianNetwork`, `DiscreteMarkovNetwork` or `FactorGraph`.
+
+    Each float is read as the number that it stands for, as in any table.
+
+    >>> import pytest
+    >>> pgmpy = pytest.importorskip("pgmpy")
+    >>> from_pgmpy(to_pgmpy(fg.example("asia"))) == fg.example("asia")
+    True
+    """
+    is_net = _is(model, "pgmpy", "DiscreteBayesianNetwork", "BayesianNetwork")
+    if not is_net and not _is(model, "pgmpy", "DiscreteMarkovNetwork", "MarkovNetwork", "FactorGraph"):
+        raise _unsupported(model, "a discrete Bayes net, Markov network or factor graph of pgmpy")
+    factors = []
+    for theirs in model.get_cpds() if is_net else model.get_factors():
+        if not _is(theirs, "pgmpy", "DiscreteFactor"):
+            raise _unsupported(theirs, "a table of pgmpy")
+        scope = [Variable(name, theirs.state_names[name]) for name in theirs.variables]
+        factors.append(Factor(scope, np.asarray(theirs.values)))
+    known = {variable.name: variable for factor in factors for variable in factor.variables}
+    if is_net:
+        known |= {factor.scope[0]: factor.variables[0] for factor in factors}
+    names = [label(node) for node in model.nodes() if not _is(node, "pgmpy", "DiscreteFactor")]
+    for name in names:
+        if name not in known:
+            raise ModelError(f"{name} is in no table, so its states are not known. Add a table for it.")
+    return (BayesNet if is_net else FactorGraph)([known[name] for name in names], factors)
+
+
+def to_pgmpy(model: FactorGraph) -> Any:
+    """A pgmpy `DiscreteBayesianNetwork` or `DiscreteMarkovNetwork`, with each entry as the nearest float.
+
+    >>> import pytest
+    >>> pgmpy = pytest.importorskip("pgmpy")
+    >>> to_pgmpy(fg.example("burglary")).get_cpds("B").values.tolist()
+    [0.001, 0.999]
+    """
+    model = numeric_graph(model, "pgmpy")
+    models, discrete = _imported("pgmpy.models"), _imported("pgmpy.factors.discrete")
+    theirs = (
+        models.DiscreteBayesianNetwork() if isinstance(model, BayesNet) else models.DiscreteMarkovNetwork()
+    )
+    theirs.add_nodes_from(list(model.variables))
+    for factor in model.factors if isinstance(model, BayesNet) else _one_for_each_scope(model):
+        states = {variable.name: list(variable.states) for variable in factor.variables}
+        (child, *parents), (size, *sizes) = factor.scope, factor.shape
+        if isinstance(model, BayesNet):
+            theirs.add_edges_from([(parent, child) for parent in parents])
+            columns = _floats(factor).reshape(size, -1)
+            theirs.add_cpds(discrete.TabularCPD(child, size, columns, parents or None, sizes or None, states))
+        else:
+            theirs.add_edges_from(list(combinations(factor.scope, 2)))
+            theirs.add_factors(discrete.DiscreteFactor(factor.scope, factor.shape, _floats(factor), states))
+    return theirs
+
+
+def from_pyagrum(model: Any) -> FactorGraph:
+    """The model for a pyAgrum `BayesNet` or `MarkovRandomField`.
+
+    Each float is read as the number that it stands for, as in any table.
+
+    >>> import pytest
+    >>> pyagrum = pytest.importorskip("pyagrum")
+    >>> from_pyagrum(to_pyagrum(fg.example("asia"))) == fg.example("asia")
+    True
+    """
+    is_net = _is(model, "pyagrum", "BayesNet")
+    if not is_net and not _is(model, "pyagrum", "MarkovRandomField"):
+        raise _unsupported(model, "a BayesNet or MarkovRandomField of pyAgrum")
+    nodes = sorted(model.nodes())
+    tensors = map(model.cpt, nodes) if is_net else map(model.factor, sorted(model.factors(), key=sorted))
+    # A tensor's array has its axes in the reverse order of its names.
+    factors = [Factor(tensor.names, tensor.toarray().T) for tensor in tensors]
+    variables = [Variable(each.name(), each.labels()) for each in map(model.variable, nodes)]
+    return (BayesNet if is_net else FactorGraph)(variables, factors)
+
+
+def to_pyagrum(model: FactorGraph) -> Any:
+    """A pyAgrum `BayesNet` or `MarkovRandomField`, with each entry as the nearest float.
+
+    >>> import pytest
+    >>> pyagrum = pytest.importorskip("pyagrum")
+    >>> to_pyagrum(fg.example("burglary")).cpt("B").tolist()
+    [0.001, 0.999]
+    """
+    model, gum = numeric_graph(model, "pyAgrum"), _imported("pyagrum")
+    theirs = gum.BayesNet() if isinstance(model, BayesNet) else gum.MarkovRandomField()
+    for name, variable in model.variables.items():
+        theirs.add(gum.LabelizedVariable(name, name, list(variable.labels)))
+    for factor in model.factors if isinstance(model, BayesNet) else _one_for_each_scope(model):
+        if isinstance(model, BayesNet):
+            for parent in factor.scope[1:]:
+                theirs.addArc(parent, factor.scope[0])
+            tensor = theirs.cpt(factor.scope[0])
+        else:
+            tensor = theirs.addFactor(list(factor.scope))
+        tensor.fillWith(_floats(factor.transpose(*tensor.names)).T.ravel().tolist())
+    return theirs
+
+
+def _one_for_each_scope(model: FactorGraph) -> list[Factor]:
+    """The same product, with no two factors on one scope, none on no variable, and no variable in none."""
+    touched = {name for factor in model.factors for name in factor.scope}
+    ones = [Factor([each], [1] * len(each)) for name, each in model.variables.items() if name not in touched]
+    first = next(factor.scope for factor in (*model.factors, *ones) if factor.scope)
+    merged: dict[frozenset[str], Factor] = {}
+    for factor in (*model.factors, *ones):
+        scope = frozenset(factor.scope or first)
+        merged[scope] = merged[scope] * factor if scope in merged else factor
+    return list(merged.values())
+
+
+def _floats(factor: Factor) -> Array:
+    def nearest(entry: Entry) -> float:
+        if entry.value != 0 and not sys.float_info.min <= entry.value <= sys.float_info.max:
+            raise ModelError(
+                f"The entry {excerpt(entry_text(entry))} is past the range of floats. Rescale it."
+            )
+        return float(entry.value)
+
+    return factor.entries.array(nearest).astype(float)
+
+
+def _is(thing: object, package: str, *classes: str) -> bool:
+    return any(
+        c.__module__.lower().startswith(package) and c.__name__ in classes for c in type(thing).__mro__
+    )
+
+
+def _unsupported(thing: object, wanted: str) -> ModelError:
+    return ModelError(f"This is a {type(thing).__name__}, and it must be {wanted}.")
+
+
+def _imported(name: str) -> Any:
+    try:
+        return import_module(name)
+    except ImportError as error:
+        package = name.partition(".")[0]
+        raise ExactFGError(
+            f"This needs {package}: {error}. Install it with `pip install {package}`."
+        ) from None
