@@ -117,7 +117,8 @@ def _bars(table: Weights) -> tuple[list[Node], list[tuple[Point, Point]]]:
         )
     columns = [[Label.words(state) for state in variable.labels] for variable in table.variables]
     down = max([10, *(label.height for column in columns for label in column)]) + 6
-    nodes, rights, right = [], [], -7.0
+    rights: list[float] = []
+    nodes, right = [], -7.0
     for variable, column in reversed(list(zip(table.variables, columns, strict=True))):
         head = Label.of(variable.name)
         nodes.append(Node.text(head, complex(right, -down / 2 - head.height / 2 - 6), -1))
@@ -137,10 +138,10 @@ def _bars(table: Weights) -> tuple[list[Node], list[tuple[Point, Point]]]:
     return nodes, rules
 
 
-def shares(table: Weights) -> list[float] | None:
+def shares(table: Weights, most: int | None = None) -> list[float] | None:
     """The length of each bar, from 0 to 1: a probability, or a weight over the largest. None for symbols."""
     sizes = []
-    for number in table.numbers:
+    for number in table.numbers[:most]:
         decimal = decimal_text(number)
         if decimal is None or decimal[0].startswith("-"):
             return None

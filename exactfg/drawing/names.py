@@ -9,7 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-_GREEK_WORDS = (
+_GREEK_WORDS = (  # noqa: SIM905
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau "
     "upsilon varphi chi psi omega epsilon phi vartheta Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 ).split()
@@ -170,7 +170,7 @@ def _command(character: str) -> str | None:
 
 def _accented(parts: str) -> str | None:
     """A text accent sits only on a bare letter. On Greek, or on another accent, it takes a math accent."""
-    base, *marks = parts
+    base, marks = parts[0], parts[1:]
     latex = _LETTERS.get(base) or _command(base)
     if latex is None or not all(mark in _ACCENTS for mark in marks):
         return None

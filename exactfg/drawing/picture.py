@@ -1,6 +1,6 @@
 """A picture that is laid out once, and written in any format."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -84,8 +84,8 @@ class Picture:
 
     def save(self, path: files.PathLike) -> None:
         """Write .svg, .pdf, .dot, .tex (a whole document) or .tikz (a picture to `\\input`)."""
-        makers = dict(zip(FORMATS, (self.svg, self.pdf, self.latex, self.tikz, self.dot), strict=True))
-        files.write(path, makers[format_of(path)]())
+        makers: list[Callable[[], str | bytes]] = [self.svg, self.pdf, self.latex, self.tikz, self.dot]
+        files.write(path, makers[FORMATS.index(format_of(path))]())
 
     def _repr_svg_(self) -> str:
         return self.svg()

@@ -99,5 +99,5 @@ def test_a_latex_label_is_set_in_svg_too():
 
 def test_another_script_names_the_engines_that_can_set_it():
     assert unsettable(latex_text("ą þ Ω дом")) == "дом"
-    with pytest.raises(fg.ExactFGError, match="pdflatex cannot set '雨'. xelatex and lualatex can"):
+    with pytest.raises(fg.ExactFGError, match=r"pdflatex cannot set '雨'\. xelatex and lualatex can"):
         drawing.markov_net(nx.empty_graph("雨")).pdf()

@@ -105,7 +105,7 @@ def _snapped(places: Array, points: Array) -> Array:
     for row in distances:
         chosen.append(row.argmin())
         distances[:, chosen[-1]] = np.inf
-    return points[chosen]
+    return np.array(points[chosen])
 
 
 class _Search:

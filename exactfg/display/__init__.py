@@ -1,0 +1,20 @@
+"""Models and results as HTML, for a notebook."""
+
+from exactfg.display import markup
+from exactfg.display.views import view
+from exactfg.errors import ExactFGError
+from exactfg.model.shown import Shown
+
+
+def html(thing: object) -> str | None:
+    """Self-contained HTML in the colours of the page around it. None leaves a notebook to print the thing.
+
+    >>> "67/100" in html(fg.query(fg.example("voting"), "Party"))
+    True
+    """
+    if not isinstance(thing, Shown):
+        return None
+    try:
+        return markup.page(view(thing))
+    except ExactFGError as error:
+        return markup.page(markup.note(f"This {type(thing).__name__} cannot be shown. {error}"))
