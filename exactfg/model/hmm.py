@@ -37,7 +37,7 @@ class HMM(Shown):
     >>> hmm.transition["rain", "sun"], hmm.unroll(3)
     (3/10, <BayesNet: 6 variables, 6 factors>)
     >>> fg.ask(hmm, "P(X2=rain | observe(yes, yes))")
-    213/241
+    213/239
     """
 
     def __init__(

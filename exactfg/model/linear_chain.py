@@ -1,6 +1,6 @@
 """The linear-chain CRF whose features are plain data, so that it compares, pickles and fits in a file."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -87,6 +87,14 @@ class LinearChain(CRF):
             row[last] = self._features[name].entry
         return tables
 
+    def read(self, x: Iterable[Any]) -> tuple[str, ...]:
+        """The words of an input. Text is taken letter by letter, if that is what the emissions are."""
+        if isinstance(x, Set | Mapping) or not isinstance(x, Iterable):
+            raise ModelError("Give the input as a list of words, in order.")
+        if isinstance(x, str) and any(len(indicator.word or "") > 1 for _, indicator in self._indicators()):
+            raise ModelError(f"Give the input as a list of words, such as {excerpt(x)}.split(), not as text.")
+        return tuple(map(label, x))
+
     def _indicators(self) -> list[tuple[str, Indicator]]:
         return [(f.name, f.function) for f in self.features if isinstance(f.function, Indicator)]
 
@@ -97,9 +105,7 @@ class LinearChain(CRF):
         found: dict[tuple[str, str | None], list[Firing]] = {}
         for name, (table, labels, word) in self._indicators():
             found.setdefault((table, word), []).append((name, labels, Fraction(1)))
-        if isinstance(x, str) and any(len(word or "") > 1 for _, word in found):
-            raise ModelError(f"Give the input as a list of words, such as {excerpt(x)}.split(), not as text.")
-        words = list(map(label, x))
+        words = self.read(x)
         unknown = [word for word in dict.fromkeys(words) if ("emission", word) not in found]
         if unknown and any(table == "emission" for table, _ in found):
             notify(f"The CRF has no emission weight for {listing(map(excerpt, unknown))}, so it uses 0.")
