@@ -53,6 +53,12 @@ def can_enclose(expression: sympy.Expr) -> bool:
     )
 
 
+def exact_value(end: Ball) -> sympy.Rational:
+    """A ball of radius 0, such as the end of another, as a sympy number."""
+    mantissa, exponent = map(int, end.man_exp())
+    return mantissa * sympy.Integer(2) ** exponent
+
+
 def refined(enclose: Callable[[], Ball], most: int = MAX_PRECISION) -> Iterator[Ball]:
     """The balls that `enclose` gives at higher and higher precision."""
     precision = 128

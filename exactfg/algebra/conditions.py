@@ -1,0 +1,112 @@
+"""The conditions under which a symbolic result holds."""
+
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from exactfg.algebra import forms, sparse
+from exactfg.algebra.generators import Generators
+from exactfg.algebra.numbers import rational
+from exactfg.algebra.signs import Signs
+from exactfg.algebra.sparse import Polynomial
+from exactfg.algebra.substitution import Substitution
+from exactfg.errors import ModelError
+
+
+class Divisors:
+    """The polynomials that were divided by on the way to a result, with what is known of their symbols."""
+
+    def __init__(self, signs: Signs, polynomials: tuple[Polynomial, ...]) -> None:
+        self.signs, self.polynomials = signs, polynomials
+
+    def including(self, divisor: Polynomial) -> "Divisors":
+        """These and one more."""
+        if divisor.is_constant():
+            return self
+        divisor = divisor.primitive()[1]
+        return self if divisor in self.polynomials else Divisors(self.signs, (*self.polynomials, divisor))
+
+    @cached_property
+    def are_never_zero(self) -> bool:
+        """Whether it is proved that none is zero anywhere in the declared ranges."""
+        return all(map(self._is_never_zero, self.polynomials))
+
+    @cached_property
+    def conditions(self) -> tuple[sympy.Basic, ...]:
+        """That each factor of a divisor is not zero and each generator is real, unless the ranges imply it."""
+        generators = self.signs.generators
+        found = [each for value in generators.values for each in domain(value) if not self._is_implied(each)]
+        for divisor in self.polynomials:
+            term, factors = sparse.factors(divisor)
+            pieces = [generators.context.gen(at) for at in sparse.used(term)] + [each for each, _ in factors]
+            found += [_not_zero(generators, piece) for piece in pieces if not self._is_never_zero(piece)]
+        return tuple(dict.fromkeys(found))
+
+    def after(self, image: Substitution) -> "Divisors":
+        """What is left after a substitution. It is an error if a divisor is then 0, or an entry negative."""
+        source, target = self.signs.generators, image.target
+        given = {symbol.name for symbol in image.changes}
+        ranges = {name: ends for name, ends in self.signs.ranges.items() if name not in given}
+        weights = [sparse.product(*image(weight)) for weight in self.signs.weights]
+        signs = Signs(target, ranges, [weight for weight in weights if not target.is_constant(weight)])
+        left = Divisors(signs, tuple(target.divisors))
+        for divisor in self.polynomials:
+            value = target.reduced(image(divisor)[0])
+            if not value or (target.is_constant(value) and signs.is_zero(value)):
+                raise ModelError(
+                    f"The result is not defined at {image}, since it divides by "
+                    f"{forms.brief(source, divisor)}, which is 0 there. Choose other values."
+                )
+            left = left.including(value)
+        for weight, value in zip(self.signs.weights, weights, strict=True):
+            if target.is_constant(value) and signs.sign(value) == -1:
+                raise ModelError(
+                    f"The model has a negative entry at {image}, since {forms.brief(source, weight)} "
+                    "is below 0 there. Choose other values."
+                )
+        return left
+
+    def _is_never_zero(self, polynomial: Polynomial) -> bool:
+        declared = self.signs.declared
+        if declared.generators.is_constant(polynomial):
+            return True
+        return len(polynomial) <= 10 * forms.SMALL and declared.is_never_zero(polynomial)
+
+    def _is_implied(self, condition: Any) -> bool:
+        if not condition.lhs.is_Symbol:
+            return False
+        low = self.signs.range(condition.lhs)[0]
+        return bool(low > 0 or (low == 0 and condition.rel_op == ">="))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        packed = [list(map(sparse.terms, group)) for group in (self.signs.weights, self.polynomials)]
+        return _unpacked, (self.signs.generators, dict(self.signs.ranges), packed)
+
+
+def _unpacked(generators: Generators, ranges: Any, packed: Any) -> Divisors:
+    weights, divisors = (tuple(generators.context.from_dict(dict(x)) for x in group) for group in packed)
+    return Divisors(Signs(generators, ranges, weights), divisors)
+
+
+def domain(value: sympy.Expr) -> list[Any]:
+    """What it takes for the roots, logarithms and divisions in an expression to be real and finite."""
+    found = []
+    for part in sympy.preorder_traversal(value):
+        if isinstance(part, sympy.log):
+            found.append(sympy.Gt(part.args[0], 0))
+        elif part.is_Pow:
+            if not part.exp.is_integer:
+                found.append(sympy.Ge(part.base, 0))
+            if part.exp.is_negative:
+                found.append(sympy.Ne(part.base, 0))
+    return [condition for condition in found if condition.free_symbols]
+
+
+def _not_zero(generators: Generators, polynomial: Polynomial) -> sympy.Basic:
+    """polynomial ≠ 0, solved for its generator if it is linear in just one."""
+    used = sparse.used(polynomial)
+    if len(used) == 1 and polynomial.total_degree() == 1:
+        slope, offset = [*polynomial.coeffs(), 0][:2]
+        return sympy.Ne(generators.values[used[0]], rational(-int(offset), int(slope)), evaluate=False)
+    return sympy.Ne(forms.expression(generators, polynomial, generators.one), 0, evaluate=False)

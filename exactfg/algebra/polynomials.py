@@ -1,0 +1,239 @@
+"""The ring for tables with symbols or irrational constants: polynomials over one denominator."""
+
+import weakref
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import fmpz_mpoly
+
+from exactfg.algebra import forms, sparse
+from exactfg.algebra.conditions import Divisors
+from exactfg.algebra.entries import Entries
+from exactfg.algebra.formula import quotient
+from exactfg.algebra.generators import Generators
+from exactfg.algebra.numbers import Number, as_sympy, rational
+from exactfg.algebra.parameter import Parameter
+from exactfg.algebra.ring import Ring
+from exactfg.algebra.signs import Signs
+from exactfg.algebra.sparse import Polynomial
+from exactfg.algebra.table import NATIVE_BITS, Array, Scope, Table, objects
+from exactfg.errors import UndecidedComparison, listing
+from exactfg.limits import check_memory, current
+
+_OBJECT_SIZE = 150
+_WATCHED_SIZE = 2**16
+_lengths = np.frompyfunc(len, 1, 1)
+
+
+class Polynomials(Ring):
+    """FLINT's polynomials in the `Generators` of the entries. Nothing is cancelled until the answer.
+
+    A table that no symbol has reached holds plain integers, which are many times faster. So an element is
+    an `int` or an `fmpz_mpoly`. `Table.bits` bounds the sum of the sizes of an element's coefficients.
+    """
+
+    def __init__(self, tables: Iterable[Entries], parameters: Mapping[str, Parameter]) -> None:
+        pools = {id(entries): entries.pool for entries in tables if entries.numerators is None}
+        values = list(dict.fromkeys(as_sympy(entry.value) for pool in pools.values() for entry in pool))
+        self.generators = generators = Generators(values)
+        self.ratios = [generators.ratio(value) for value in values if not value.is_Rational]
+        """The entries that are not rational."""
+        ranges = {name: each.range for name, each in parameters.items() if each.range}
+        self.signs = Signs(generators, ranges, self._weights())
+        self._divisors = Divisors(self.signs, tuple(generators.divisors))
+        self._cleared: dict[Any, tuple[Array, Polynomial, int]] = {}
+        self._memory = _Memory()
+
+    def table(self, scope: Scope, entries: Entries) -> Table:
+        if entries.numerators is not None:
+            return Table(scope, entries.numerators, entries.denominator, entries.bits)
+        if entries.pool not in self._cleared:
+            generators = self.generators
+            tops, bottom = generators.common([generators.ratio(as_sympy(e.value)) for e in entries.pool])
+            tops = [self._in_field(top) for top in tops]
+            bottom = int(bottom.leading_coefficient()) if bottom.is_constant() else self._in_field(bottom)
+            self._cleared[entries.pool] = objects(tops), bottom, max(map(sparse.norm_bits, tops))
+        pool, bottom, bits = self._cleared[entries.pool]
+        return Table(scope, pool[entries.codes.ravel()].reshape(entries.shape), bottom, bits)
+
+    def constant(self, scope: Scope, integers: Array) -> Table:
+        return Table(scope, integers, 1, 1)
+
+    def polynomial(self, element: Any) -> Polynomial:
+        """An element as a polynomial."""
+        return element if type(element) is fmpz_mpoly else self.generators.context.constant(int(element))
+
+    def multiply(self, left: Any, right: Any) -> Polynomial:
+        """The product of two elements, if it is within the budget."""
+        return self._in_field(sparse.product(self.polynomial(left), self.polynomial(right)))
+
+    def quotient(self, numerator: Any, denominator: Any) -> Number:
+        if fmpz_mpoly not in (type(numerator), type(denominator)) and not self._divisors.polynomials:
+            return rational(numerator, denominator)
+        return quotient(self.polynomial(numerator), self.polynomial(denominator), self._divisors)
+
+    def is_zero(self, element: Any) -> bool:
+        return self.signs.is_zero(element) if type(element) is fmpz_mpoly else not element
+
+    def can_divide_by(self, total: Any) -> bool:
+        if type(total) is not fmpz_mpoly:
+            return bool(total)
+        total = self.generators.reduced(total)
+        # A total that cannot be told from 0 is safe too, as long as it is among the conditions.
+        if not total or (self.generators.is_constant(total) and self.is_zero(total)):
+            return False
+        self._divisors = self._divisors.including(total)
+        return True
+
+    def compare(self, left: Any, right: Any) -> int:
+        """1 if `left` is never the smaller, -1 if it is never the larger, and 0 if they are always equal."""
+        if fmpz_mpoly not in (type(left), type(right)):
+            return int(left > right) - int(left < right)
+        left, right = self.polynomial(left), self.polynomial(right)
+        sign = self.sign(left - right)
+        # No weight is negative, so both elements have the sign of their table's denominator.
+        return sign if not sign or self._denominators_are_positive else sign * self.sign(left + right)
+
+    def sign(self, polynomial: Polynomial) -> int:
+        """The sign of a polynomial for all values that the symbols may take."""
+        sign = self.signs.sign(polynomial)
+        if sign is not None:
+            return sign
+        names = sorted(symbol.name for symbol in self.generators.symbols(polynomial))
+        shown = forms.brief(self.generators, polynomial.primitive()[1])
+        if not names:
+            raise UndecidedComparison(
+                f"Two weights differ by a multiple of {shown}, which cannot be told from 0. Simplify the entries."
+            )
+        regions = ", or use .regions for the best assignment on each interval" * (len(names) == 1)
+        raise UndecidedComparison(
+            f"Which weight is larger depends on the sign of {shown}, and that is not known. Give "
+            f"{'values' if names[1:] else 'a value'} to {listing(names)}, as in "
+            f"model.substitute({{{names[0]!r}: 0.5}}){regions}."
+        )
+
+    def largest(self, rows: Array) -> Array:
+        if not _is_symbolic(rows):
+            result: Array = rows.max(axis=1)
+            return result
+        return objects([self._largest(row) for row in rows.tolist()])
+
+    def matmul(self, left: Array, right: Array, left_bits: int, right_bits: int) -> tuple[Array, int]:
+        bits = left_bits + right_bits + (left.shape[2] - 1).bit_length()
+        if not _is_symbolic(left) and not _is_symbolic(right):
+            return (left if bits <= NATIVE_BITS else left.astype(object)) @ right, bits
+        bits += self._field_bits
+        sample = (left if _is_symbolic(left) else right).flat[0]
+        term_size, held = sparse.term_size(sample, bits), self._memory.held
+        cells = left.shape[0] * left.shape[1] * right.shape[2]
+        check_memory(held + cells * _OBJECT_SIZE)
+        bounds = _term_counts(left) @ _term_counts(right)
+        size = int(bounds.sum()) * term_size + cells * _OBJECT_SIZE
+        if bounds.max() <= current().terms and held + size <= current().memory:
+            result = left @ right
+        else:
+            result = self._matmul_watched(left, right, bits, term_size, held)
+        if self.generators.field:
+            result = np.frompyfunc(self._in_field, 1, 1)(result)
+        if size > _WATCHED_SIZE:
+            size = int(_term_counts(result).sum()) * term_size + cells * _OBJECT_SIZE
+            self._memory.hold(result, size)
+        return result, bits
+
+    def divide(self, top: Table, bottom: Table) -> Table:
+        cancel = np.frompyfunc(self._cancel, 2, 1)
+        array = cancel(top.array, np.atleast_1d(bottom.aligned(top.scope))).reshape(top.array.shape)
+        # A factor of a polynomial can have larger coefficients than the polynomial.
+        bits = max(map(sparse.norm_bits, array.flat)) if _is_symbolic(array) else top.bits
+        return Table(top.scope, array, self._cancel(top.denominator, bottom.denominator), bits)
+
+    def _pair(self, left: Table, right: Table, keep: Collection[str]) -> Table:
+        if type(left.denominator) is type(right.denominator) is fmpz_mpoly:
+            denominator = self.multiply(left.denominator, right.denominator)
+            left, right = (Table(each.scope, each.array, 1, each.bits) for each in (left, right))
+            table = super()._pair(left, right, keep)
+            return Table(table.scope, table.array, denominator, table.bits)
+        return super()._pair(left, right, keep)
+
+    def _matmul_watched(self, left: Array, right: Array, bits: int, term_size: int, held: int) -> Array:
+        """One product at a time, counting the terms that really come out, which may be far below the bound."""
+        result = np.empty((left.shape[0], left.shape[1], right.shape[2]), object)
+        for stack, row, column in np.ndindex(result.shape):
+            cell = self.polynomial(0)
+            for a, b in zip(left[stack, row].tolist(), right[stack, :, column].tolist(), strict=True):
+                cell += sparse.product(self.polynomial(a), self.polynomial(b), bits)
+                sparse.check_terms(len(cell))
+            held += len(cell) * term_size + _OBJECT_SIZE
+            check_memory(held)
+            result[stack, row, column] = cell
+        return result
+
+    def _cancel(self, top: Any, bottom: Any) -> Any:
+        if fmpz_mpoly not in (type(top), type(bottom)):
+            return top // bottom if bottom else 0
+        top, bottom = self.polynomial(top), self.polynomial(bottom)
+        if not self.generators.reduced(bottom):
+            return self.polynomial(0)
+        top, bottom = self.generators.rationalised(top, bottom)
+        return top / bottom
+
+    def _largest(self, row: list[Polynomial]) -> Polynomial:
+        """The element that is never below another, even if some of the others cannot be ordered."""
+        best, unordered = row[0], []
+        for element in row[1:]:
+            try:
+                best = element if self.compare(element, best) > 0 else best
+            except UndecidedComparison:
+                unordered.append(element)
+        for element in unordered:
+            self.compare(best, element)
+        return best
+
+    def _in_field(self, polynomial: Polynomial) -> Polynomial:
+        return self.generators.reduced(polynomial, self.generators.field)
+
+    @cached_property
+    def _field_bits(self) -> int:
+        """What reducing the roots in a product can add to its bits."""
+        return sum(self.generators.powers[at].base.p.bit_length() for at in self.generators.field)
+
+    @cached_property
+    def _denominators_are_positive(self) -> bool:
+        bottoms = [bottom for _, bottom in self.ratios]
+        return all(self.signs.sign(bottom) == 1 for bottom in bottoms)
+
+    def _weights(self) -> list[Polynomial]:
+        """A polynomial with the sign of each entry that is not plainly positive."""
+        positive = [power.is_exponential or power.base.is_Integer for power in self.generators.powers]
+
+        def is_plain(polynomial: Polynomial) -> bool:
+            return (
+                all(positive[at] for at in sparse.used(polynomial)) and min(polynomial.coeffs() or [0]) >= 0
+            )
+
+        unsure = [(top, bottom) for top, bottom in self.ratios if not (is_plain(top) and is_plain(bottom))]
+        return [top if is_plain(bottom) else sparse.product(top, bottom) for top, bottom in unsure]
+
+
+class _Memory:
+    """The bytes in the large tables that are still in use, which no plan can foresee from shapes alone."""
+
+    held = 0
+
+    def hold(self, array: Array, size: int) -> None:
+        self.held += size
+        weakref.finalize(array, self._release, size)
+
+    def _release(self, size: int) -> None:
+        self.held -= size
+
+
+def _is_symbolic(array: Array) -> bool:
+    return type(array.flat[0]) is fmpz_mpoly
+
+
+def _term_counts(array: Array) -> Array:
+    counts: Array = _lengths(array).astype(float) if _is_symbolic(array) else np.ones(array.shape)
+    return counts

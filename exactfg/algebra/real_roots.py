@@ -1,0 +1,227 @@
+"""The exact real roots of a formula in one symbol, and their order on the line."""
+
+import random
+from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property, partial
+from typing import Any
+
+import flint
+import sympy
+
+from exactfg.algebra import forms, sparse
+from exactfg.algebra.balls import Ball, ball, exact_value, proved_sign, refined
+from exactfg.algebra.generators import Generators
+from exactfg.algebra.numbers import as_sympy
+from exactfg.algebra.printing import exact_text
+from exactfg.algebra.signs import Signs, univariate
+from exactfg.algebra.sparse import Polynomial
+from exactfg.errors import TooLarge, UndecidedComparison
+
+MAX_ROOT_DEGREE = 2_000
+"""The degree up to which the roots of a polynomial of three or more terms are found."""
+
+_QUICK = 512
+_ROOT = sympy.Dummy("root")
+
+
+class Point:
+    """A point of the extended real line. Two points with the same `key` are the same."""
+
+    def __init__(self, key: Hashable, enclose: Callable[[], Ball], express: Callable[[], sympy.Expr]) -> None:
+        self.key, self._enclose, self._express = key, enclose, express
+        self._balls: dict[int, Ball] = {}
+
+    @classmethod
+    def at(cls, value: sympy.Expr) -> "Point":
+        """The point with a given value, which may be infinite."""
+        enclose = partial(flint.arb, float(value)) if value.is_infinite else partial(ball, value)
+        return cls(value, enclose, lambda: value)
+
+    @cached_property
+    def value(self) -> sympy.Expr:
+        """The point as a sympy number."""
+        return self._express()
+
+    def ball(self) -> Ball:
+        """A ball around the point, at the current precision."""
+        precision = flint.ctx.prec
+        if precision not in self._balls:
+            self._balls[precision] = self._enclose()
+        return self._balls[precision]
+
+    def compare(self, other: "Point") -> int:
+        """The sign of this point minus the other."""
+        if self.key == other.key:
+            return 0
+        sign = proved_sign(lambda: self.ball() - other.ball(), _QUICK)
+        if sign is not None:
+            return sign
+        gap = self.value - other.value
+        generators = Generators([gap])
+        if not generators.reduced(generators.ratio(gap)[0]):
+            return 0
+        sign = proved_sign(lambda: self.ball() - other.ball())
+        if sign is None:
+            raise UndecidedComparison(
+                f"The break points {exact_text(self.value)} and {exact_text(other.value)} cannot be told "
+                "apart. Give the symbol a value."
+            )
+        return sign
+
+    def __lt__(self, other: "Point") -> bool:
+        return self.compare(other) < 0
+
+
+def between(low: Point, high: Point) -> sympy.Rational:
+    """A rational number well inside an interval, with so many digits that it is no one's root."""
+    share = sympy.Rational(2**127 + random.Random(0).getrandbits(120), 2**128)
+    for a, b in refined(lambda: (low.ball().upper(), high.ball().lower())):
+        if a < b:
+            if a.is_finite() and b.is_finite():
+                return exact_value(a) + share * (exact_value(b) - exact_value(a))
+            return (
+                exact_value(a) + share
+                if a.is_finite()
+                else exact_value(b) - share
+                if b.is_finite()
+                else share
+            )
+    raise UndecidedComparison("Two break points cannot be told apart. Give the symbol a value.")
+
+
+class Roots:
+    """Solves polynomials whose generators hold one symbol x.
+
+    A factor must be a polynomial with rational coefficients in x, a root of x, or one exponential of x or
+    of 1/x; or have just two terms in them, whatever constants it holds; or provably keep its sign.
+    """
+
+    def __init__(self, signs: Signs, symbol: sympy.Symbol) -> None:
+        self._signs, self._generators, self._symbol = signs, signs.generators, symbol
+        self._known: dict[str, list[Point]] = {}
+
+    def __call__(self, polynomial: Polynomial) -> list[Point]:
+        """Points that include every zero of a polynomial in the symbol's range, and are all zeros."""
+        polynomial = self._generators.reduced(polynomial)
+        if not polynomial or self._generators.is_constant(polynomial):
+            return []
+        key = str(polynomial.primitive()[1])
+        if key not in self._known:
+            self._known[key] = list(self._solve(polynomial))
+        return self._known[key]
+
+    def _solve(self, polynomial: Polynomial) -> Iterator[Point]:
+        generators = self._generators
+        term, factors = sparse.factors(polynomial)
+        for at in sparse.used(term):
+            power = generators.powers[at]
+            if power.base == self._symbol and power.exponent == 1:
+                yield Point.at(sympy.S.Zero)
+            elif power.is_root:
+                yield from self(generators.ratio(power.base)[0])
+            elif not power.is_exponential:
+                factors.append((generators.context.gen(at), 1))
+        for factor, _ in factors:
+            free = [at for at in sparse.used(factor) if not generators.values[at].is_number]
+            groups = self._signs.coefficients(factor, free)
+            if not free or (min(factor.coeffs()) > 0 and self._signs.is_never_zero(factor)):
+                continue
+            if (kind := self._kind(free)) and len(groups) == 2:
+                yield from self._of_two_terms(groups, free, kind)
+            elif kind and len(sparse.used(factor)) == 1:
+                yield from self._of_polynomial(factor, free[0])
+            elif not self._signs.is_never_zero(factor):
+                raise UndecidedComparison(
+                    f"A break point is where {forms.brief(generators, factor)} is 0, and that has no exact "
+                    f"solution here. Give {self._symbol} a value, as in "
+                    f"model.substitute({{{self._symbol.name!r}: 0.5}})."
+                )
+
+    def _kind(self, free: list[int]) -> sympy.Expr | None:
+        """1 if the generators are x or a root of it, and x or 1/x if they are exponentials of that."""
+        powers = [self._generators.powers[at] for at in free]
+        if [tuple(power) for power in powers] == [(self._symbol, 1)]:
+            return sympy.S.One
+        exponents = {power.exponent if power.is_exponential else None for power in powers}
+        return exponents.pop() if exponents in ({self._symbol}, {1 / self._symbol}) else None
+
+    def _of_two_terms(self, groups: dict[Any, Any], free: list[int], kind: sympy.Expr) -> Iterator[Point]:
+        """The roots of a u + b v, where u/v is xⁿ or exp(n x)."""
+        generators = self._generators
+        (u, a), (v, b) = ((key, generators.context.from_dict(group)) for key, group in groups.items())
+        signs = self._signs.sign(a), self._signs.sign(b)
+        if None in signs:
+            raise UndecidedComparison("A constant cannot be told from 0. Simplify the entries.")
+        is_positive = signs[0] != signs[1]
+        size = forms.expression(generators, *sparse.cancelled(-b if is_positive else b, a))
+        steps = {at: as_sympy(generators.units[at] * (u[at] - v[at])) for at in free}
+        if kind == 1:
+            (n,) = steps.values()
+            if is_positive:
+                yield Point.at(size ** (1 / n))
+            if generators.units[free[0]] == 1 and is_positive == n.is_even:
+                yield Point.at(-(size ** (1 / n)))
+        elif is_positive and (size != 1 or kind.is_Symbol):
+            n = sympy.Add(*(step * sympy.log(generators.powers[at].base) for at, step in steps.items()))
+            n = (
+                sympy.logcombine(n)
+                if max(map(abs, steps.values())) <= 64 and all(s.is_Integer for s in steps.values())
+                else n
+            )
+            logarithm = sympy.expand_log(sympy.log(size)) if size.has(sympy.exp, sympy.E) else sympy.log(size)
+            yield Point.at(logarithm / n if kind.is_Symbol else n / logarithm)
+
+    def _of_polynomial(self, factor: Polynomial, at: int) -> Iterator[Point]:
+        """The roots of a polynomial with integer coefficients in one generator."""
+        deflated, strides = factor.deflation()
+        power, unit = self._generators.powers[at], self._generators.units[at]
+        if self._generators.values[at].is_Symbol:
+            deflated, strides[at] = factor, 1
+        if (degree := int(deflated.total_degree())) > MAX_ROOT_DEGREE:
+            raise TooLarge(
+                f"A break point is the root of a polynomial of degree {degree:,}, and the limit is "
+                f"{MAX_ROOT_DEGREE:,}. Round the numbers that multiply {self._symbol}, or give it a value.",
+                degree,
+                MAX_ROOT_DEGREE,
+            )
+        step = as_sympy(unit * int(strides[at]))
+        if not power.is_exponential:
+            inverse = _ROOT ** (1 / step)
+        else:
+            inverse = sympy.log(_ROOT) / (step * sympy.log(power.base))
+            inverse = inverse if power.exponent.is_Symbol else 1 / inverse
+        signed = self._generators.values[at].is_Symbol
+        for piece, _ in univariate(deflated, at).factor()[1]:
+            roots = _RealRoots(piece)
+            for index in range(len(roots.balls())):
+                if not signed and proved_sign(partial(roots.ball, index, _ROOT)) != 1:
+                    continue
+                if piece.degree() > 2:
+                    key = (inverse, str(piece), index)
+                    yield Point(
+                        key, partial(roots.ball, index, inverse), partial(roots.value, index, inverse)
+                    )
+                elif (value := roots.value(index, inverse)).is_finite:
+                    yield Point.at(value)
+
+
+class _RealRoots:
+    """The real roots of an irreducible `fmpz_poly`, lowest first, and functions of them."""
+
+    def __init__(self, polynomial: Any) -> None:
+        self._polynomial, self._balls = polynomial, dict[int, list[Ball]]()
+
+    def balls(self) -> list[Ball]:
+        if flint.ctx.prec not in self._balls:
+            # Arb lists the real roots first and in order, and gives them an imaginary part of exactly 0.
+            roots = self._polynomial.complex_roots()
+            self._balls[flint.ctx.prec] = [root.real for root, _ in roots if root.imag.is_zero()]
+        return self._balls[flint.ctx.prec]
+
+    def ball(self, index: int, function: sympy.Expr) -> Ball:
+        return ball(function, {_ROOT: self.balls()[index]})
+
+    def value(self, index: int, function: sympy.Expr) -> sympy.Expr:
+        coefficients = [int(coefficient) for coefficient in reversed(self._polynomial.coeffs())]
+        root = sympy.rootof(sympy.Poly(coefficients, sympy.Symbol("x")), index, radicals=True)
+        return function.xreplace({_ROOT: root})
