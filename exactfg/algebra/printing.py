@@ -21,6 +21,10 @@ class _Printer(StrPrinter):
 
     _print_Integer = _print_Rational
 
+    def _print_Exp1(self, _: sympy.Expr) -> str:
+        # In an entry, E is a symbol like any other.
+        return "exp(1)"
+
 
 def exact_text(number: Any) -> str:
     """A value or result in full, as `9/35` or `1 - p`."""

@@ -23,9 +23,16 @@ def log_size(size: int) -> int:
 
 
 def greedy_order(
-    graph: Neighbours, sizes: Mapping[str, int], stages: Iterable[Iterable[str]], score: Score
-) -> list[str]:
-    """Eliminate the variables of each stage in turn, always the one with the lowest score first."""
+    graph: Neighbours,
+    sizes: Mapping[str, int],
+    stages: Iterable[Iterable[str]],
+    score: Score,
+    give_up: float = math.inf,
+) -> tuple[list[str], float]:
+    """Eliminate the variables of each stage in turn, always the one with the lowest score first.
+
+    Returns the order and roughly how many cells its tables have. It stops early once those pass `give_up`.
+    """
     graph = {name: set(others) for name, others in graph.items()}
     logs = {name: log_size(sizes[name]) for name in graph}
     fill, weight = {}, {}
@@ -36,7 +43,7 @@ def greedy_order(
             total += logs[other]
         fill[name], weight[name] = missing // 2, total
 
-    order = []
+    order, cells = [], 0.0
     for stage in stages:
         waiting = {
             name: (score(fill[name], len(graph[name]), weight[name]), rank, name)
@@ -51,6 +58,9 @@ def greedy_order(
                 continue
             del waiting[variable]
             order.append(variable)
+            cells += 2 ** min(weight[variable] / LOG_UNIT, 900)
+            if cells > give_up:
+                return order, cells
             around = changed = graph[variable]
             if fill[variable]:
                 changed = set(around)
@@ -78,4 +88,4 @@ def greedy_order(
                     item = score(fill[name], len(graph[name]), weight[name]), waiting[name][1], name
                     waiting[name] = item
                     heappush(heap, item)
-    return order
+    return order, cells

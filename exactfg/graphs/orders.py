@@ -95,7 +95,7 @@ def _named_order(
         return _optimal(graph, sizes, stages)
     if key not in HEURISTICS:
         raise UnknownName.among(name, [*HEURISTICS, "optimal", *graph], "heuristic or variable")
-    return greedy_order(graph, sizes, stages, HEURISTICS[key])
+    return greedy_order(graph, sizes, stages, HEURISTICS[key])[0]
 
 
 def _check(names: list[str], stages: list[list[str]], keep: Sequence[str]) -> None:

@@ -19,7 +19,7 @@ from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords, read_assignment, unary_factor
 from exactfg.model.variable import State
-from exactfg.plans.fast import plan_marginals
+from exactfg.plans.all_marginals import plan_marginals
 
 ZERO = sympy.S.Zero
 

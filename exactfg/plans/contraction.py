@@ -1,51 +1,55 @@
 """A product of tables as a binary tree of contractions, which can be run forwards and backwards."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
-from math import prod
+from typing import NamedTuple, TypeAlias
 
 from exactfg.algebra.table import Scope
 from exactfg.plans.steps import Contract
 
+Held: TypeAlias = tuple[int | None, Scope]
+"""The key of a table and its variables. The key is None for a constant that may be left out."""
 
-class Node:
-    """A table in the tree: the product of the two below it, summed down to `scope`.
+CONSTANT: Held = (None, ())
 
-    `key` names the table, and is None if it is a constant that may be left out. The table may lack
-    variables of `scope` on which it does not depend; `held` lists those it has. `heads` is not None for a
-    product of conditional tables, and then holds the variables over which it sums to a constant.
-    """
 
-    __slots__ = ("above", "below", "bits", "cells", "heads", "held", "key", "outside", "scope")
+class Network(NamedTuple):
+    """Numbered tables: the scope of each, and the bits in its numbers."""
 
-    def __init__(
-        self, key: int | None, scope: Scope, cells: int, bits: int, heads: Scope | None = None
-    ) -> None:
-        self.key, self.scope, self.held, self.cells, self.bits, self.heads = (
-            key,
-            scope,
-            scope,
-            cells,
-            bits,
-            heads,
-        )
-        self.below: tuple[Node, ...] = ()
-        self.above: Node | None = None
-        self.outside: tuple[int | None, Scope, int] | None = None
+    scopes: Sequence[Scope]
+    bits: Sequence[int]
+    sizes: Mapping[str, int]
 
 
 class Steps:
-    """A growing list of steps on numbered tables, from which those that nothing needs are dropped."""
+    """A growing list of steps on numbered tables. `terms` counts the products in all their sums."""
 
-    def __init__(self, first_key: int) -> None:
-        self.first_key = first_key
+    def __init__(self, network: Network) -> None:
+        self._first_key, self._sizes = len(network.scopes), network.sizes
         self.steps: list[Contract] = []
+        self.terms = 0
 
-    def add(self, inputs: tuple[int, ...], keep: Scope, maximise: bool = False) -> int:
-        """Add a step, and return the key of its table."""
-        key = self.first_key + len(self.steps)
-        self.steps.append(Contract(key, inputs, keep, maximise))
-        return key
+    def contract(self, first: Held, second: Held, scope: Scope, maximise: bool = False) -> Held:
+        """Add the step that takes the product of two tables down to those variables of `scope` that they have."""
+        (key, ours), (other, theirs) = (second, first) if first[0] is None else (first, second)
+        if key is None:
+            return CONSTANT
+        sizes, terms, keep = self._sizes, 1, []
+        for name in ours:
+            terms *= sizes[name]
+            if name in scope:
+                keep.append(name)
+        if other is None and len(keep) == len(ours):
+            return key, ours
+        for name in theirs:
+            if name not in ours:
+                terms *= sizes[name]
+                if name in scope:
+                    keep.append(name)
+        self.terms += terms
+        output, kept = self._first_key + len(self.steps), tuple(keep)
+        self.steps.append(Contract(output, (key,) if other is None else (key, other), kept, maximise))
+        return output, kept
 
     def needed_for(self, targets: Iterable[int]) -> list[Contract]:
         """The steps that lead to the targets, in order."""
@@ -57,134 +61,154 @@ class Steps:
         return found[::-1]
 
 
+class Node:
+    """A table in the tree: the product of the two below it, summed down to `scope`.
+
+    `table` may lack variables of `scope` on which it does not depend. `heads` is not None for a product of
+    conditional tables, and then holds the variables over which it sums to a constant. `terms` counts the
+    products in its sum.
+    """
+
+    __slots__ = ("above", "beside", "cells", "heads", "outside", "scope", "table", "terms")
+
+    def __init__(self, table: Held, scope: Scope, cells: int, heads: Scope | None, terms: int = 0) -> None:
+        self.table, self.scope, self.cells, self.heads, self.terms = table, scope, cells, heads, terms
+        self.above: Node | None = None
+        self.beside: Node | None = None
+        self.outside: Held | None = None
+
+    @property
+    def key(self) -> int | None:
+        return self.table[0]
+
+
 class ContractionTree:
     """Variable elimination, two tables at a time. It adds its steps to `steps`.
 
-    `roots` are what is left: one node for each piece of the graph, and those over variables in `keep`.
+    `nodes` starts with the leaves. `roots` are what is left: one node for each piece of the graph, and those
+    over variables in `keep`. `barren` gives the child of each conditional table whose sum may be left out.
     """
 
     def __init__(
         self,
         steps: Steps,
-        leaves: list[Node],
-        sizes: Mapping[str, int],
+        network: Network,
+        tables: Iterable[int],
         order: Iterable[str],
         keep: Collection[str] = (),
         maximised: Collection[str] = (),
+        barren: Mapping[int, str] | None = None,
     ) -> None:
-        self.steps, self.sizes, self.nodes = steps, sizes, list(leaves)
-        self.summed_at: dict[str, Node] = {}
-        holders: dict[str, list[Node]] = {}
-        for leaf in leaves:
-            for name in leaf.scope:
+        self._steps, self._sizes = steps, network.sizes
+        self._summed_at: dict[str, Node] = {}
+        self._holders: dict[str, list[Node]] = {}
+        self.nodes: list[Node] = []
+        scopes, sizes, holders = network.scopes, network.sizes, self._holders
+        for at in tables:
+            scope = scopes[at]
+            leaf = Node((at, scope), scope, 1, (barren[at],) if barren and at in barren else None)
+            self.nodes.append(leaf)
+            for name in scope:
+                leaf.cells *= sizes[name]
                 holders.setdefault(name, []).append(leaf)
-        self.holders = holders
         # A variable goes as soon as no other table uses it. One that is kept, or that waits for its turn to
         # be maximised, counts as used once more.
         self._uses = {
             name: len(nodes) + (name in keep or name in maximised) for name, nodes in holders.items()
         }
         for name in order:
-            if name not in self.summed_at:
-                self._eliminate(name, name in maximised)
+            if name not in self._summed_at:
+                bucket = [node for node in holders[name] if node.above is None]
+                first, second = self._down_to_two(bucket)
+                if name in maximised:
+                    self._uses[name] -= 1
+                self._join(first, second, name in maximised)
         self.roots = [node for node in self.nodes if node.above is None]
-
-    def _eliminate(self, name: str, maximise: bool) -> None:
-        bucket = [node for node in self.holders[name] if node.above is None]
-        if len(bucket) > 2:
-            bucket = self.down_to_two(bucket)
-        self._uses[name] -= maximise
-        self.join(bucket, maximise)
-
-    def down_to_two(self, nodes: list[Node]) -> list[Node]:
-        """Join the smallest first, which also keeps the product at a hub balanced."""
-        heap = [(node.cells, node.bits, rank, node) for rank, node in enumerate(nodes)]
-        heapify(heap)
-        while len(heap) > 2:
-            *_, rank, first = heappop(heap)
-            node = self.join([first, heappop(heap)[3]])
-            heappush(heap, (node.cells, node.bits, rank, node))
-        return [item[3] for item in heap]
 
     def product(self) -> Node:
         """The product of all the roots."""
-        nodes = self.down_to_two(self.roots)
-        self.roots = nodes if len(nodes) == 1 else [self.join(nodes)]
-        return self.roots[0]
+        if len(self.roots) > 1:
+            self.roots = [self._join(*self._down_to_two(self.roots))]
+        return self.roots[0] if self.roots else Node(CONSTANT, (), 1, None)
 
-    def join(self, nodes: list[Node], maximise: bool = False) -> Node:
-        """Multiply up to two nodes, and remove the variables that no other node uses."""
-        uses, sizes = self._uses, self.sizes
-        met: dict[str, int] = {}
-        for node in nodes:
-            for name in node.scope:
-                met[name] = met.get(name, 0) + 1
-        scope = tuple([name for name, count in met.items() if uses[name] > count])
-        joined = Node(None, scope, prod([sizes[name] for name in scope]), 0)
-        for name, count in met.items():
-            if uses[name] > count:
-                uses[name] -= count - 1
-                self.holders[name].append(joined)
+    def _down_to_two(self, nodes: list[Node]) -> tuple[Node, Node | None]:
+        """Join the smallest first, and among equals the oldest, which keeps the product at a hub balanced."""
+        if len(nodes) < 3:
+            return nodes[0], nodes[1] if len(nodes) == 2 else None
+        heap = [(node.cells, age, node) for age, node in enumerate(nodes)]
+        heapify(heap)
+        for age in range(len(nodes), 2 * len(nodes) - 2):
+            node = self._join(heappop(heap)[2], heappop(heap)[2])
+            heappush(heap, (node.cells, age, node))
+        return heap[0][2], heap[1][2]
+
+    def _join(self, first: Node, second: Node | None, maximise: bool = False) -> Node:
+        """Multiply two nodes, or take one alone, and remove the variables that no other node uses."""
+        uses, sizes, holders = self._uses, self._sizes, self._holders
+        joined = first.above = Node(CONSTANT, (), 1, None)
+        names, heads = first.scope, first.heads
+        if second is not None:
+            second.above, second.beside, first.beside = joined, first, second
+            heads = None if heads is None or second.heads is None else heads + second.heads
+            for name in second.scope:
+                if name in first.scope:
+                    uses[name] -= 1
+                else:
+                    names += (name,)
+        scope, cells, summed = [], 1, 1
+        for name in names:
+            if uses[name] > 1:
+                scope.append(name)
+                cells *= sizes[name]
+                holders[name].append(joined)
             else:
-                self.summed_at[name] = joined
-        joined.below = tuple(nodes)
+                summed *= sizes[name]
+                self._summed_at[name] = joined
+        joined.scope, joined.cells, joined.terms = tuple(scope), cells, cells * summed
         self.nodes.append(joined)
-        heads: Scope | None = ()
-        for node in nodes:
-            node.above = joined
-            heads = None if heads is None or node.heads is None else heads + node.heads
-        if heads is not None and nodes:
-            joined.heads = tuple([name for name in heads if name in scope])
-            if not joined.heads:
-                joined.held = ()
-                return joined
-        tables = [(node.key, node.held, node.bits) for node in nodes if node.key is not None]
-        joined.key, joined.held, joined.bits = self._contract(tables, scope, maximise)
+        if heads is not None:
+            joined.heads = heads = tuple([name for name in heads if name in scope])
+        if heads is None or heads:
+            other = CONSTANT if second is None else second.table
+            joined.table = self._steps.contract(first.table, other, joined.scope, maximise)
         return joined
 
-    def _contract(
-        self, tables: list[tuple[int, Scope, int]], scope: Scope, maximise: bool = False
-    ) -> tuple[int, Scope, int]:
-        present = tables[0][1] + tables[-1][1] if tables else ()
-        held = tuple([name for name in scope if name in present])
-        if len(tables) == 1 and len(held) == len(tables[0][1]):
-            return tables[0]
-        key = self.steps.add(tuple([table[0] for table in tables]), held, maximise)
-        return key, held, sum([table[2] for table in tables])
+    def outside(self, node: Node) -> Held:
+        """The product of all the other leaves under a node's root, summed down to the node's scope.
 
-    def outside(self, node: Node) -> tuple[int | None, Scope, int]:
-        """The key, variables and bits of the product of all the other leaves, summed down to a node's scope.
-
-        This is the derivative of the root's total by the node's table. Its key is None if it is constant.
+        This is the derivative of the root's total by the node's table.
         """
         path = []
         while node.outside is None and node.above is not None:
             path.append(node)
             node = node.above
-        found = node.outside or (None, (), 0)
+        found = node.outside = node.outside or CONSTANT
         for node in reversed(path):
-            tables = [] if found[0] is None else [found]
-            for other in node.above.below if node.above else ():
-                if other is not node and other.key is not None:
-                    heads = other.heads
-                    if heads is None or any([name in node.scope or name in found[1] for name in heads]):
-                        tables.append((other.key, other.held, other.bits))
-            node.outside = found = self._contract(tables, node.scope) if tables else (None, (), 0)  # type: ignore[arg-type]
+            beside, table = node.beside, CONSTANT
+            if beside is not None:
+                # Conditional tables whose children are all summed out here add up to a constant.
+                heads = beside.heads
+                if heads is None or (heads and not set(heads).isdisjoint(node.scope + found[1])):
+                    table = beside.table
+            found = node.outside = self._steps.contract(found, table, node.scope)
         return found
 
-    def marginal(self, name: str) -> int:
-        """The key of a variable's marginal, up to a constant: a node's table times what is outside it."""
-        top = self.summed_at[name]
-        best, least = top, None
-        for node in self.holders[name]:
-            if name in node.held and node.above is not None:
-                ready = node.outside is not None
-                if ready or node.above is top or node.above.outside is not None:
-                    cost = node.cells if ready else node.cells + node.above.cells * self.sizes[name]
-                    if least is None or cost < least:
-                        best, least = node, cost
-        if least is None:
-            best = next(node for node in self.holders[name] if name in node.held)
-        outside = self.outside(best)
-        tables = [(best.key, best.held, best.bits), *([outside] if outside[0] is not None else [])]
-        return self._contract(tables, (name,))[0]  # type: ignore[arg-type]
+    def marginals(self, names: Collection[str]) -> dict[str, Held]:
+        """Each variable's marginal, up to a constant: a node's table times what is outside it, summed down."""
+        for name in names:
+            self.outside(self._summed_at[name])
+        found = {}
+        for name in names:
+            # The terms that it takes to reach each node that has the variable, from the top down.
+            reach: dict[Node | None, int] = {self._summed_at[name]: 0}
+            best, least = self._summed_at[name], -1
+            for node in reversed(self._holders[name]):
+                cost = reach[node] = 0 if node.outside else reach[node.above] + _STEP_TERMS + node.above.terms  # type: ignore[union-attr]
+                if (least < 0 or cost + node.cells < least) and name in node.table[1]:
+                    best, least = node, cost + node.cells
+            found[name] = self._steps.contract(best.table, self.outside(best), (name,))
+        return found
+
+
+_STEP_TERMS = 100
+"""The overhead of one step, in products."""

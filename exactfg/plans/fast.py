@@ -1,21 +1,26 @@
-"""The planner behind `query`, `marginals` and `most_probable`, which is free to take any route."""
+"""The planner behind `query` and `most_probable`, which is free to take any route to the answer."""
 
-from collections.abc import Collection, Mapping, Sequence
-from math import prod
-from typing import NamedTuple
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from exactfg.algebra.table import Scope
-from exactfg.graphs.greedy import greedy_order
-from exactfg.graphs.triangulation import neighbours_in
-from exactfg.plans.contraction import ContractionTree, Node, Steps
+from exactfg.graphs.greedy import LOG_UNIT, Score, greedy_order
+from exactfg.graphs.triangulation import Neighbours, neighbours_in, triangulate
+from exactfg.plans.contraction import ContractionTree, Network, Steps
 
+PLANNING_TERMS = 300
+"""Planning for one table takes about as long as this many products."""
 
-class Network(NamedTuple):
-    """Numbered tables: the scope of each, and the bits in its numbers."""
+_SCORES: tuple[Score, ...] = (
+    lambda fill, degree, weight: (fill, weight),
+    lambda fill, degree, weight: (fill and weight, fill),
+    lambda fill, degree, weight: (fill and math.log2(fill) + weight / LOG_UNIT / 2, weight),
+    lambda fill, degree, weight: (fill and fill / degree, weight),
+    lambda fill, degree, weight: (fill and math.log2(fill) + 2 * weight / LOG_UNIT / (degree + 1), weight),
+)
+"""No heuristic wins on every graph: their costs differ by a factor of 2 to 4 on the standard networks."""
 
-    scopes: Sequence[Scope]
-    bits: Sequence[int]
-    sizes: Mapping[str, int]
+_LONG_BITS = 8000
+_BLOCK = 32
 
 
 def plan_tree(
@@ -27,79 +32,45 @@ def plan_tree(
     barren: Mapping[int, str] | None = None,
 ) -> ContractionTree:
     """Eliminate every variable of some tables that is not kept: first the sums, then the maxima."""
-    scopes, bits, sizes = network
-    graph = neighbours_in([scopes[at] for at in tables])
+    graph = neighbours_in([network.scopes[at] for at in tables])
     stages = [[name for name in graph if name not in keep and name not in maximised]]
     if maximised:
         stages.append([name for name in graph if name in maximised])
-    order = greedy_order(graph, sizes, stages, lambda fill, degree, weight: (fill, weight))
-    leaves = [
-        Node(
-            at,
-            scopes[at],
-            prod([sizes[name] for name in scopes[at]]),
-            bits[at],
-            (barren[at],) if barren and at in barren else None,
-        )
-        for at in tables
-    ]
-    return ContractionTree(steps, leaves, sizes, order, keep, maximised)
+    order = _cheapest_order(graph, network.sizes, stages)
+    bits = sum([network.bits[at] for at in tables])
+    if barren is None and bits > 2 * _LONG_BITS:
+        order = sorted(_balanced(graph, network.sizes, order, bits), key=lambda name: name in maximised)
+    return ContractionTree(steps, network, tables, order, keep, maximised, barren)
 
 
-def plan_marginals(
-    steps: Steps, network: Network, barren: Mapping[int, str]
-) -> tuple[dict[str, int], list[int]]:
-    """The key of each variable's marginal, up to a constant, and the keys of the totals that must not be 0.
+def _cheapest_order(graph: Neighbours, sizes: Mapping[str, int], stages: list[list[str]]) -> list[str]:
+    """Try one heuristic after another for as long as the arithmetic outweighs the planning."""
+    order, cells = greedy_order(graph, sizes, stages, _SCORES[0])
+    for tried, score in enumerate(_SCORES[1:], 1):
+        if cells < tried * PLANNING_TERMS * len(graph):
+            break
+        other, fewer = greedy_order(graph, sizes, stages, score, give_up=cells)
+        if fewer < cells:
+            order, cells = other, fewer
+    return order
 
-    `barren` gives the child of each conditional table that no evidence depends on, parents first.
+
+def _balanced(graph: Neighbours, sizes: Mapping[str, int], order: list[str], bits: int) -> Iterable[str]:
+    """The order with a long, narrow graph cut into blocks that are then multiplied in pairs.
+
+    Along a chain the numbers grow with each step, so that time and memory are quadratic in its length. Putting
+    off the separators at every 32nd, 64th, ... step multiplies numbers of like length instead. It also carries
+    a separator through each block, so it pays only where that is small beside the length of the numbers.
     """
-    scopes = network.scopes
-    table_of = {name: at for at, name in barren.items() if name in network.sizes}
-    core = [at for at in range(len(scopes)) if at not in barren]
-
-    # The marginal of a barren variable whose parents are independent follows from theirs alone.
-    sources = _pieces([scopes[at] for at in core])
-    entangled = []
-    for name, at in table_of.items():
-        mask = overlap = 0
-        for parent in scopes[at][1:]:
-            overlap |= mask & sources[parent]
-            mask |= sources[parent]
-        sources[name] = mask or 1 << len(sources) % _SOURCES
-        if overlap:
-            entangled.append(name)
-
-    wanted = set(entangled)
-    for name, at in reversed(table_of.items()):
-        if name in wanted:
-            wanted.update(scopes[at])
-    needed = {at: name for name, at in table_of.items() if name in wanted}
-    tree = plan_tree(steps, network, core + list(needed), barren=needed)
-    from_tree = sources.keys() - table_of.keys() | set(entangled)
-    keys = {name: tree.marginal(name) for name in tree.summed_at if name in from_tree}
-    for name, at in table_of.items():
-        if name not in keys:
-            key, scope = at, scopes[at]
-            while len(scope) > 1:
-                key, scope = steps.add((key, keys[scope[-1]]), scope[:-1]), scope[:-1]
-            keys[name] = key
-    return keys, [root.key for root in tree.roots if root.key is not None]
-
-
-_SOURCES = 4096
-"""Sources of randomness are told apart by a bit each. Beyond this many they share bits, which is safe."""
-
-
-def _pieces(scopes: list[Scope]) -> dict[str, int]:
-    """For each variable, a bit that stands for its connected piece."""
-    graph, found = neighbours_in(scopes), dict[str, int]()
-    for start in graph:
-        if start not in found:
-            found[start] = bit = 1 << len(found) % _SOURCES
-            stack = [start]
-            while stack:
-                for name in graph[stack.pop()]:
-                    if name not in found:
-                        found[name] = bit
-                        stack.append(name)
-    return found
+    turn = {name: at for at, name in enumerate(order)}
+    height, level = dict.fromkeys(graph, 1), dict.fromkeys(graph, 0)
+    for name, around, _ in triangulate(graph, order):
+        if height[name] % _BLOCK == 0:
+            if math.prod([sizes[other] for other in around]) * _LONG_BITS > bits:
+                return order
+            for other in around:
+                level[other] = max(level[other], height[name] & -height[name])
+        if around:
+            parent = min(around, key=lambda other: turn.get(other, len(order)))
+            height[parent] = max(height[parent], height[name] + 1)
+    return sorted(order, key=level.__getitem__)

@@ -1,0 +1,123 @@
+"""The planner behind `marginals`: contraction trees run backwards, with a Bayes net's shortcuts."""
+
+from collections.abc import Iterable, Mapping
+
+from exactfg.algebra.table import Scope
+from exactfg.graphs.triangulation import neighbours_in
+from exactfg.plans.contraction import Held, Network, Steps
+from exactfg.plans.fast import PLANNING_TERMS, plan_tree
+
+_SOURCES = 4096
+"""Sources of randomness are told apart by a bit each. Beyond this many they share bits, which is safe."""
+
+
+def plan_marginals(
+    steps: Steps, network: Network, barren: Mapping[int, str]
+) -> tuple[dict[str, int], list[int]]:
+    """The key of each variable's marginal, up to a constant, and the keys of the totals that must not be 0.
+
+    `barren` gives the child of each conditional table that no evidence depends on, parents first. The other
+    tables are the core.
+    """
+    planner = _Planner(steps, network, barren)
+    found, totals = planner.from_trees()
+    # Where the parents are independent, P(x) = Σ P(x | u, v, ...) P(u) P(v) ...
+    for name, at in planner.table_of.items():
+        if name not in found:
+            table: Held = at, network.scopes[at]
+            for parent in table[1][:0:-1]:
+                table = steps.contract(table, found[parent], table[1][:-1])
+            found[name] = table
+    return {name: key for name, (key, _) in found.items() if key is not None}, totals
+
+
+class _Planner:
+    def __init__(self, steps: Steps, network: Network, barren: Mapping[int, str]) -> None:
+        self.steps, self.network, self.barren = steps, network, barren
+        scopes = network.scopes
+        self.table_of = {name: at for at, name in barren.items() if name in network.sizes}
+        self.core = [at for at in range(len(scopes)) if at not in barren]
+        self.sources = sources = _pieces([scopes[at] for at in self.core])
+        self.in_core = list(sources)
+        self.entangled = []
+        """The barren variables whose parents share a source."""
+        for name, at in self.table_of.items():
+            mask = shared = 0
+            for parent in scopes[at][1:]:
+                shared |= mask & sources[parent]
+                mask |= sources[parent]
+            sources[name] = mask or 1 << len(sources) % _SOURCES
+            if shared:
+                self.entangled.append(name)
+
+    def from_trees(self) -> tuple[dict[str, Held], list[int]]:
+        """The core and entangled variables, from one tree or from one for each set of ancestors if cheaper."""
+        steps = self.steps
+        whole = self.tree(self.core + self.above(self.entangled), self.in_core + self.entangled)
+        budget = steps.terms
+        if budget < 4 * PLANNING_TERMS * len(self.network.scopes):
+            return whole
+        groups = self.groups(budget)
+        if not groups:
+            return whole
+        start = steps.terms
+        found, totals = self.tree(self.core, self.in_core)
+        for tables, names in groups:
+            found |= self.tree(tables, names)[0]
+            if steps.terms - start > budget:
+                return whole
+        return found, totals
+
+    def tree(self, tables: list[int], names: list[str]) -> tuple[dict[str, Held], list[int]]:
+        tree = plan_tree(self.steps, self.network, tables, barren=self.barren)
+        return tree.marginals(names), [root.key for root in tree.roots if root.key is not None]
+
+    def above(self, names: Iterable[str]) -> list[int]:
+        """The barren tables of some variables and of their ancestors."""
+        found = {self.table_of[name] for name in names}
+        stack = list(found)
+        while stack:
+            for parent in self.network.scopes[stack.pop()]:
+                at = self.table_of.get(parent)
+                if at is not None and at not in found:
+                    found.add(at)
+                    stack.append(at)
+        return sorted(found)
+
+    def groups(self, budget: int) -> list[tuple[list[int], list[str]]]:
+        """The tables that each lowest entangled variable needs, and the variables to read from them.
+
+        There are none if planning them all would take more than a part of the budget.
+        """
+        scopes, groups, smallest = self.network.scopes, list[tuple[list[int], list[str]]](), dict[int, int]()
+        for name in reversed(self.entangled):
+            if self.table_of[name] not in smallest:
+                barren, mask = self.above([name]), self.sources[name]
+                tables = [
+                    at for at in self.core if scopes[at] and self.sources[scopes[at][0]] & mask
+                ] + barren
+                budget -= 2 * PLANNING_TERMS * len(tables)
+                if budget < 0:
+                    return []
+                for at in barren:
+                    if at not in smallest or len(tables) < len(groups[smallest[at]][0]):
+                        smallest[at] = len(groups)
+                groups.append((tables, []))
+        for name in self.entangled:
+            groups[smallest[self.table_of[name]]][1].append(name)
+        return groups
+
+
+def _pieces(scopes: list[Scope]) -> dict[str, int]:
+    """For each variable, a bit that stands for its connected piece."""
+    graph, found = neighbours_in(scopes), dict[str, int]()
+    for count, start in enumerate(graph):
+        if start not in found:
+            found[start] = bit = 1 << count % _SOURCES
+            stack = [start]
+            while stack:
+                for name in graph[stack.pop()]:
+                    if name not in found:
+                        found[name] = bit
+                        stack.append(name)
+    return {name: found[name] for name in graph}

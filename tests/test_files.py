@@ -1,0 +1,35 @@
+import os
+import pickle
+
+import pytest
+
+import exactfg as fg
+from exactfg import files
+
+
+def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
+    def disk_full(_):
+        raise OSError(28, "No space left on device")
+
+    path = tmp_path / "model.yaml"
+    path.write_text("old")
+    monkeypatch.setattr(os, "fsync", disk_full)
+    with pytest.raises(fg.ExactFGError, match="No space left"):
+        files.write(path, "new")
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("model.yaml", "old")]
+
+
+def test_writing_keeps_a_files_permissions_and_a_link_to_it(tmp_path):
+    path, link = tmp_path / "grades.csv", tmp_path / "link.csv"
+    path.touch(0o600)
+    link.symlink_to(path)
+    files.write(link, "new")
+    assert (path.read_text(), path.stat().st_mode & 0o777, link.is_symlink()) == ("new", 0o600, True)
+
+
+def test_text_that_is_not_utf8_is_named_with_its_line(tmp_path):
+    path = tmp_path / "model.yaml"
+    path.write_bytes("a\nb\né".encode("latin-1"))
+    with pytest.raises(fg.ParseError, match=r"model\.yaml:3: The file is not UTF-8") as caught:
+        files.read_text(path)
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
