@@ -12,15 +12,15 @@ import numpy as np
 from exactfg import files
 from exactfg.algebra.entries import Entries
 from exactfg.errors import ExactFGError, ParseError, excerpt
-from exactfg.formats.draft import Draft, line_at, missing_row, row_number, whole_number, wrong_count
+from exactfg.formats.draft import Draft, line_at, missing_row, row_number, source, whole_number, wrong_count
 from exactfg.formats.writing import check_names, conditional_rows, joined, numeric_net
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
 
-# Whole statements are matched at once: a token at a time would be ten times slower.
+# Whole statements are matched at once: a step in Python for each token would be slow.
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _NAME = rf'(?:{_STRING}|[^\s,;(){{}}"]++)'
-_COMMENT = re.compile(rf'(?:"(?:[^"\\\n]++|\\.)*+"?)|(?P<comment>(?<!:)//[^\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
+_COMMENT = re.compile(r'(?:"(?:[^"\\\n]++|\\.)*+"?)|(?P<comment>(?<!:)//[^\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
 _HEADER = re.compile(
     rf"\b(?:network(?:\s++{_NAME}){{0,9}}?|variable\s++(?P<variable>{_NAME}(?:[ ]++{_NAME}){{0,9}})"
     rf'|probability\s*+\((?P<scope>(?:[^()"]++|{_STRING})*+)\))\s*+\{{|(?P<stray>[{{}}])'
@@ -42,7 +42,7 @@ class _Block(NamedTuple):
 
 def read(path: files.PathLike) -> FactorGraph:
     """The Bayes net in a BIF file."""
-    text = _without_comments(files.read_text(path))
+    text = _without_comments(source(path))
     draft = Draft(partial(line_at, text))
     blocks = _blocks(text)
     for key, read_block in (("variable", _read_variable), ("scope", _read_probability)):

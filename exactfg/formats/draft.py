@@ -1,5 +1,6 @@
 """What every reader shares: a model put together piece by piece, with the line that each piece came from."""
 
+import io
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from exactfg import files
 from exactfg.algebra.entries import Entries
 from exactfg.algebra.entry import Entry, read_number
 from exactfg.algebra.table import Array
@@ -51,6 +53,11 @@ def wrong_count(what: str, found: Sequence[str], wanted: int) -> ParseError:
         advice = "Put a comma between entries."
     count = "1 entry" if len(found) == 1 else f"{len(found):,} entries"
     return ParseError(f"{what} has {count}, and needs {wanted:,}. {advice}")
+
+
+def source(path: files.PathLike) -> str:
+    """The text of a file, in which every line ends in a line feed."""
+    return io.StringIO(files.read_text(path), newline=None).read()
 
 
 def line_at(text: str, offset: int) -> int:

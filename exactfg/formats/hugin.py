@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from exactfg import files
 from exactfg.errors import ExactFGError, ParseError, TooLarge, excerpt
-from exactfg.formats.draft import Draft
+from exactfg.formats.draft import Draft, source
 from exactfg.formats.words import Words
 from exactfg.formats.writing import check_names, conditional_rows, joined, numeric_net
 from exactfg.limits import MAX_NESTING
@@ -28,7 +28,7 @@ class _Block(NamedTuple):
 
 def read(path: files.PathLike) -> FactorGraph:
     """The Bayes net in a `.net` file."""
-    uncommented = re.sub(rf"({_STRING})|%.*", r"\1", files.read_text(path))
+    uncommented = re.sub(rf"({_STRING})|%.*", r"\1", source(path))
     words = Words(uncommented, _WORD)
     with words.to_the_end():
         blocks = _blocks(words)

@@ -8,6 +8,7 @@ import numpy as np
 from exactfg import files
 from exactfg.algebra.entries import Entries
 from exactfg.errors import ParseError, notify
+from exactfg.formats.draft import source
 from exactfg.formats.numbered import NumberedDraft, numbering
 from exactfg.formats.words import Words
 from exactfg.formats.writing import decimal_tables, joined, numeric_graph
@@ -17,7 +18,7 @@ from exactfg.model.factor_graph import FactorGraph
 
 def read(path: files.PathLike) -> FactorGraph:
     """The model in a `.fg` file, with its variables in the order of their labels."""
-    words = Words.without_comments(files.read_text(path))
+    words = Words.without_comments(source(path))
     draft = NumberedDraft(words)
     with words.to_the_end():
         for _ in range(words.number("the number of factors")):

@@ -10,8 +10,9 @@ from xml.parsers import expat
 from exactfg import files
 from exactfg.errors import ExactFGError, ParseError, TooLarge, excerpt
 from exactfg.formats.words import Words
-from exactfg.limits import MAX_NESTING
+from exactfg.limits import MAX_NESTING, check_memory
 
+_ELEMENT_BYTES = 400
 _OPENING = re.compile(rb"\A(\s*+)(?:(<\?xml\s[^>]*+>)|<\?XML\s[^>]*+>)")
 
 
@@ -69,6 +70,7 @@ def read(path: files.PathLike, tag: str, advice: str) -> Element:
     data = _OPENING.sub(rb"\2\1", data.removeprefix(codecs.BOM_UTF8))
     if not data.strip():
         raise ParseError("The file is empty. Check that it was saved.", line=1)
+    check_memory(_ELEMENT_BYTES * data.count(b"<"), "Reading the file")
     stack = [Element("", {}, 0)]
 
     def start(name: str, attributes: dict[str, str]) -> None:

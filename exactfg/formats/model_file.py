@@ -77,9 +77,6 @@ def _read_parameter(name: str, node: Node, reader: Reader) -> Parameter:
     with node.located():
         fields = {"value": node}
         if not isinstance(node.value, str):
-            # In {value: 0,5} the 5 is a key.
-            if any(key.isdigit() for key in node.mapping(f"The parameter {name}")):
-                raise node.error(f"The value of {name} has a decimal comma. Write a point: 0.5, not 0,5.")
             fields = node.fields(f"The parameter {name}", optional=["value", "range"])
         given: dict[str, Any] = {}
         if "value" in fields:

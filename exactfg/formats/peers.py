@@ -100,7 +100,8 @@ def to_pyagrum(model: FactorGraph) -> Any:
 
     >>> import pytest
     >>> pyagrum = pytest.importorskip("pyagrum")
-    >>> to_pyagrum(fg.example("burglary")).cpt("B").tolist()
+    >>> theirs = to_pyagrum(fg.example("burglary"))
+    >>> theirs.cpt("B").tolist()
     [0.001, 0.999]
     """
     model, gum = numeric_graph(model, "pyAgrum"), _imported("pyagrum")

@@ -23,7 +23,7 @@ def read_nested(node: Node, scope: Sequence[Variable], draft: Draft) -> tuple[En
         for each in level:
             if isinstance(each.value, str) and depth:
                 raise _wrong_depth(each, scope)
-            _check_length(each, variable, "The list", scope if len(scope) > 1 else ())
+            check_length(each, variable, "The list", scope if len(scope) > 1 else ())
         level = [item for each in level for item in each.items("The table")]
     pool, codes = _encode(level, scope, draft)
     return Entries(pool, codes.reshape([len(variable) for variable in scope])), lambda row: level[row].line
@@ -43,7 +43,7 @@ def read_rows(node: Node, scope: Sequence[Variable], draft: Draft) -> tuple[Entr
             raise error.at(line=row.line) from None
         if first is not row:
             raise row.error(f"The row {excerpt(key)} is also on line {first.line}. Keep one of them.")
-        _check_length(row, child, "The row")
+        check_length(row, child, "The row")
     if len(rows) < math.prod(map(len, parents)):
         raise missing_row(scope, rows).at(line=node.line)
     cells = [cell for number in range(len(rows)) for cell in rows[number].items("The row")]
@@ -51,7 +51,8 @@ def read_rows(node: Node, scope: Sequence[Variable], draft: Draft) -> tuple[Entr
     return Entries(pool, child_first(codes, scope)), lambda number: rows[number].line
 
 
-def _check_length(node: Node, variable: Variable, what: str, scope: Sequence[Variable] = ()) -> None:
+def check_length(node: Node, variable: Variable, what: str, scope: Sequence[Variable] = ()) -> None:
+    """Refuse anything but a list with one member for each state."""
     items = node.items(what)
     if len(items) != len(variable):
         texts = [item.value if isinstance(item.value, str) else "" for item in items]

@@ -22,10 +22,12 @@ from typing import Any
 
 from exactfg import files
 from exactfg.errors import ExactFGError, ParseError, TooLarge, UnknownName, excerpt
-from exactfg.limits import MAX_NESTING
+from exactfg.limits import MAX_NESTING, check_memory
 
 MAX_ALIASED = 1_000_000
 """Values that the aliases of one file may stand for, all told."""
+
+_NODE_BYTES = 200
 
 
 @dataclass(slots=True)
@@ -113,6 +115,7 @@ def parse(text: str, file: str | None = None, *, is_json: bool = False) -> Node:
     """The tree in YAML or JSON text. `file` is the name that messages give."""
     builder = _Builder(file)
     try:
+        check_memory(_NODE_BYTES * sum(map(text.count, ",:[{\n")), "Reading the file")
         if text.strip():
             (_feed_json if is_json else _feed_yaml)(text, builder)
         documents = [node for node in builder.documents if node.value != ""]
@@ -173,6 +176,8 @@ def _paired(members: list[Node]) -> dict[str, Node]:
     mapping: dict[str, Node] = {}
     for key, member in zip(members[::2], members[1::2], strict=True):
         name = ", ".join(key.texts("A key")) if isinstance(key.value, list) else key.text("A key")
+        if member.value == "" and name[:1].isdigit() and _ends_in_digit(mapping, key.line):
+            raise key.error("A comma splits a number here. Write a decimal point: 0.5, not 0,5.")
         if name in mapping:
             raise key.error(
                 f"The key {excerpt(name)} is also on line {mapping[name].line}. Keep one of them."
@@ -180,6 +185,14 @@ def _paired(members: list[Node]) -> dict[str, Node]:
         member.line = key.line
         mapping[name] = member
     return mapping
+
+
+def _ends_in_digit(mapping: dict[str, Node], line: int) -> bool:
+    """Whether the last value so far is on this line and could be the 0 of `{a: 0,5}`."""
+    last = next(reversed(mapping.values()), None)
+    return (
+        last is not None and last.line == line and isinstance(last.value, str) and last.value[-1:].isdigit()
+    )
 
 
 def _too_deep() -> TooLarge:
@@ -191,7 +204,7 @@ def _too_deep() -> TooLarge:
 def _feed_yaml(text: str, builder: _Builder) -> None:
     import yaml
 
-    # Only the parser runs, so YAML's types play no part. libyaml's is some twenty times faster than Python's.
+    # Only the parser runs, so YAML's types play no part. libyaml's is much faster than Python's.
     loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
     try:
         for event in yaml.parse(text, loader):
@@ -213,8 +226,10 @@ def _feed_yaml(text: str, builder: _Builder) -> None:
         raise ParseError("The file holds a control character. Save it as UTF-8 text.", line=line) from None
 
 
-def _yaml_error(error: Any, text: str) -> ParseError:
+def _yaml_error(error: Any, text: str) -> ExactFGError:
     mark, start = error.problem_mark, error.context_mark
+    if "nesting depth" in error.problem:
+        return _too_deep().at(line=mark.line + 1)
     context = f", {error.context} that starts on line {start.line + 1}" if error.context and start else ""
     source = "".join(text.splitlines()[mark.line : mark.line + 1])
     if re.match(r" *[\t\xa0]", source):

@@ -8,6 +8,7 @@ import numpy as np
 from exactfg import files
 from exactfg.algebra.entries import Entries
 from exactfg.errors import ExactFGError, ModelError, ParseError, excerpt, notify
+from exactfg.formats.draft import source
 from exactfg.formats.numbered import NumberedDraft, numbering
 from exactfg.formats.words import Words
 from exactfg.formats.writing import decimal_tables, joined, numeric_graph, rows_of
@@ -18,7 +19,7 @@ from exactfg.model.factor_graph import FactorGraph
 
 def read(path: files.PathLike) -> FactorGraph:
     """The model in a UAI file. It is a Bayes net only if the file says BAYES and its tables bear that out."""
-    words = Words.without_comments(files.read_text(path))
+    words = Words.without_comments(source(path))
     draft = NumberedDraft(words)
     with words.to_the_end():
         kind = words.one("the kind of model")
@@ -65,7 +66,7 @@ def load_evidence(path: files.PathLike, case: int | None = None) -> dict[str, st
     {'0': '1', '4': '0'}
     """
     try:
-        words = Words.without_comments(files.read_text(path))
+        words = Words.without_comments(source(path))
         with words.to_the_end():
             count = words.number("the number of observations")
             if len(words.all) == 1 + 2 * count:
@@ -75,7 +76,7 @@ def load_evidence(path: files.PathLike, case: int | None = None) -> dict[str, st
                 cases = [_observations(words, words.number("the size of a case")) for _ in range(count)]
         if len(cases) == 1 and case is None:
             return cases[0]
-        if case not in range(len(cases)):
+        if case is None or case not in range(len(cases)):
             raise ParseError(f"The file holds {len(cases)} cases. Pick one with case=0 to {len(cases) - 1}.")
         return cases[case]
     except ExactFGError as error:

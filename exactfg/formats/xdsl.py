@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 from itertools import islice
 from typing import Any
 
@@ -82,7 +81,7 @@ def _read_noisy_max(node: Element, scope: Sequence[Variable], draft: Draft) -> N
     for order in _strengths(node, parents):
         product = product[..., None, :] * tails[start + np.argsort(order)]
         start += len(order)
-    table = -np.diff(product, append=Fraction(0))
+    table = -np.diff(product, append=0)
     entries = [Entry(value) for value in child_first(table, scope).flat]
     draft.add(scope, Entries.flat(entries, [len(variable) for variable in scope]), node.line)
 
