@@ -1,0 +1,178 @@
+"""The derivative of an answer by every entry of a model."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import sympy
+
+from exactfg.algebra.entry import read_entry
+from exactfg.algebra.numbers import as_sympy
+from exactfg.algebra.printing import beside_decimal, entry_text, exact_text
+from exactfg.errors import ImpossibleEvidence, ModelError, ParseError, UndecidedComparison, UnknownName
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.shown import Shown, text_table
+from exactfg.questions.question import Question
+from exactfg.questions.reading import read_question
+from exactfg.sensitivity.cells import cell_name, cell_names, read_cell
+from exactfg.sensitivity.scalars import brief, exported, ordering, sign
+from exactfg.sensitivity.slopes import Slopes
+from exactfg.sensitivity.varying import needs_values
+
+ROWS_SHOWN = 20
+
+
+def derivatives(net: Any, question: str | Question) -> "Derivatives":
+    """The exact derivative of a probability, or of a total weight, by every entry.
+
+    In a Bayes net the rest of the entry's row follows, as in `vary`. In a factor graph these are plain
+    partial derivatives. All come from two plans, each run forwards and backwards once.
+
+    >>> found = derivatives(fg.example("voting"), "P(Voting=Postal)")
+    >>> found["P(COVID=Positive)"], found["P(Favorite=Trump | Party=Democrats)"]
+    (217/500, 0)
+    >>> found.ranking(1)
+    [('P(Voting=Postal | Party=Democrats, COVID=Negative)', 469/1000)]
+    """
+    return Derivatives(*read_question(net, question))
+
+
+@dataclass(frozen=True, repr=False)
+class SensitivityFunction(Shown):
+    """An answer as (a t + b) / (c t + d) in one entry t: `numerator` is (a, b), and `denominator` is (c, d).
+
+    They are the weights of the event with the evidence and of the evidence alone, with nothing cancelled.
+    For a total weight the denominator is (0, 1).
+
+    >>> curve = fg.derivatives(fg.example("voting"), "P(Voting=Postal)").function("P(COVID=Positive)")
+    >>> curve.nominal, curve.numerator, curve.denominator, curve.at("1/2")
+    (3/10, (217/500, 301/1000), (0, 1), 259/500)
+    """
+
+    entry: str
+    nominal: sympy.Expr
+    numerator: tuple[sympy.Expr, sympy.Expr]
+    denominator: tuple[sympy.Expr, sympy.Expr]
+
+    def at(self, value: Any) -> sympy.Expr:
+        """The answer when the entry has this value, which may be a symbol."""
+        (a, b), (c, d), t = self.numerator, self.denominator, as_sympy(read_entry(value).value)
+        below = c * t + d
+        if not below.free_symbols and not sign(below):
+            raise ImpossibleEvidence(f"The evidence has probability 0 when {self.entry} is {exact_text(t)}.")
+        return (a * t + b) / below
+
+    def __repr__(self) -> str:
+        a, b, c, d = (f"({exact_text(x)})" for x in (*self.numerator, *self.denominator))
+        return f"({a}*t + {b}) / ({c}*t + {d}), where t = {self.entry}, nominally {exact_text(self.nominal)}"
+
+
+class Derivatives(Mapping[str, sympy.Expr], Shown):
+    """A mapping from each entry of `model`, in the order of its tables, to the derivative of `question`.
+
+    `answer` is `numerator / denominator`: the weight of the event with the evidence, over that of the evidence.
+
+    >>> found = fg.derivatives(fg.example("misconception"), "Z")
+    >>> found.answer, len(found)
+    (7201840, 16)
+    """
+
+    def __init__(self, model: FactorGraph, question: Question) -> None:
+        self.model, self.question = model, question
+        self.slopes = Slopes(model, question)
+        self.numerator, self.denominator, self.answer = map(as_sympy, self.slopes.weights())
+        self._tables: dict[str | None, list[Any]] = {}
+
+    @cached_property
+    def _places(self) -> dict[str, tuple[str, int]]:
+        factors = self.model.factors_by_name.items()
+        return {key: (name, at) for name, f in factors for at, key in enumerate(cell_names(self.model, f))}
+
+    def _place(self, entry: str) -> tuple[str, int]:
+        if isinstance(entry, str) and entry in self._places:
+            return self._places[entry]
+        try:
+            name, positions = read_cell(self.model, entry)
+        except (ModelError, ParseError) as error:
+            raise error if isinstance(error, UnknownName) else UnknownName(error.message) from None
+        return name, int(np.ravel_multi_index(positions, self.model.factor(name).shape)) if positions else 0
+
+    def __getitem__(self, entry: str) -> sympy.Expr:
+        name, at = self._place(entry)
+        if name not in self._tables:
+            factor = self.model.factor(name)
+            bears = self.slopes.bears_on(factor)
+            zeros = [sympy.S.Zero] * factor.entries.codes.size
+            self._tables[name] = self.slopes.derivatives(factor) if bears else zeros
+        return as_sympy(self._tables[name][at])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __hash__(self) -> int:
+        return hash(len(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Derivatives, (self.model, self.question)
+
+    def nominal(self, entry: str) -> sympy.Expr:
+        """The value that an entry has in the model."""
+        return as_sympy(self._entry(entry).value)
+
+    def _entry(self, entry: str) -> Any:
+        name, at = self._place(entry)
+        entries = self.model.factor(name).entries
+        return entries.pool[entries.codes.flat[at]]
+
+    def function(self, entry: str) -> SensitivityFunction:
+        """The answer as a function of one entry, with no further inference."""
+        name, at = self._place(entry)
+        nominal, a, b, c, d = map(exported, self.slopes.lines(self.model.factor(name))[at])
+        return SensitivityFunction(
+            cell_name(self.model, read_cell(self.model, entry)), nominal, (a, b), (c, d)
+        )
+
+    def ranking(self, top: int | None = None) -> list[tuple[str, sympy.Expr]]:
+        """The entries with their derivatives, largest in size first. Equal ones keep the model's order."""
+        if top is not None and top < 0:
+            raise ModelError(f"top is {top}. Give the number of entries to list.")
+        items = list(self.items())
+        if symbols := {x for _, value in items if not value.is_Rational for x in value.free_symbols}:
+            raise UndecidedComparison(needs_values(symbols, "A ranking").message)
+        keys = ordering([value for _, value in items], by_size=True)
+        return [items[at] for at in sorted(range(len(items)), key=keys.__getitem__, reverse=True)[:top]]
+
+    def leading(self, top: int | None = None) -> tuple[list[tuple[str, sympy.Expr]], int]:
+        """The first derivatives that are not 0, and how many such there are. They are ranked if they can be."""
+        try:
+            items = self.ranking()
+        except UndecidedComparison:
+            items = list(self.items())
+        items = [item for item in items if item[1] != 0]
+        return items[:top], len(items)
+
+    def text(self, top: int | None = None, exact: bool = True) -> str:
+        """The answer and the ranking as a table. Unless `exact`, a long number is shown as its decimal."""
+        show = beside_decimal if exact else brief
+        items, count = self.leading(top)
+        rows = [(entry, entry_text(self._entry(entry)), show(value)) for entry, value in items]
+        lines = [f"{self.question} = {show(self.answer)}".replace("= ≈", "≈")]
+        lines += [text_table(["entry", "value", "derivative"], rows)] * bool(rows)
+        lines += [f"... and {count - len(rows):,} more"] * (count > len(rows))
+        if count < len(self):
+            lines.append(f"The derivative is 0 for {len(self) - count:,} of the {len(self):,} entries.")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return self.text(ROWS_SHOWN, exact=False)
+
+    def plot(self, path: Any = None, top: int = 10, spread: Any = "1/10") -> Any:
+        """A tornado chart as a matplotlib figure, saved to `path` if one is given: see `plots.tornado`."""
+        from exactfg.sensitivity.plots import tornado
+
+        return tornado(self, path, top, spread)

@@ -1,0 +1,95 @@
+"""Exact signs and orders of constants, which are GMP rationals where speed matters and sympy's elsewhere."""
+
+from collections.abc import Sequence
+from functools import cmp_to_key
+from typing import Any, NamedTuple
+
+import gmpy2
+import sympy
+
+from exactfg.algebra.balls import ball, proved_sign
+from exactfg.algebra.entries import Entries
+from exactfg.algebra.entry import read_entry
+from exactfg.algebra.numbers import as_sympy, rational
+from exactfg.algebra.polynomials import Polynomials
+from exactfg.algebra.printing import beside_decimal, decimal_text, exact_text
+from exactfg.errors import ModelError, excerpt
+
+_LONGEST = 30
+
+
+def exported(value: Any) -> sympy.Expr:
+    """A scalar as users receive it."""
+    return value if isinstance(value, sympy.Basic) else rational(value, 1)
+
+
+def constant(raw: Any, what: str) -> sympy.Expr:
+    """A number as a user gives it."""
+    value = as_sympy(read_entry(raw).value)
+    if value.free_symbols:
+        raise ModelError(f"{what} must be a number, such as 1/2, and {excerpt(raw)} is not one.")
+    return value
+
+
+def sign(value: Any) -> int:
+    """The proved sign of a constant."""
+    if not isinstance(value, sympy.Basic):
+        return int(gmpy2.sign(value))
+    if value.is_Rational:
+        return int(gmpy2.sign(value.p))
+    if value in (sympy.oo, -sympy.oo):
+        return int(sympy.sign(value))
+    if (found := proved_sign(lambda: ball(value), 512)) is not None:
+        return found
+    ring = Polynomials([Entries.read([value])], {})
+    ((top, bottom),) = ring.ratios
+    return ring.sign(top) * ring.sign(bottom)
+
+
+def ordering(values: Sequence[Any], by_size: bool = False) -> list[Any]:
+    """Keys that sort constants, or their absolute values, exactly."""
+    if all(not isinstance(value, sympy.Basic) or value.is_Rational for value in values):
+        keys = [gmpy2.mpq(value.numerator, value.denominator) for value in values]
+        return list(map(abs, keys)) if by_size else keys
+    key = cmp_to_key(lambda left, right: sign(left - right))
+    return [key(value * sign(value) if by_size else value) for value in map(exported, values)]
+
+
+def difference(left: sympy.Expr, right: sympy.Expr) -> sympy.Expr:
+    """left - right, with GMP's gcd in place of sympy's."""
+    if left.is_Rational and right.is_Rational:
+        return rational(left.p * right.q - right.p * left.q, left.q * right.q)
+    return left - right
+
+
+def brief(number: Any, alone: bool = False) -> str:
+    """The exact value, beside its decimal unless `alone`. One too long for a table is just its decimal."""
+    text = exact_text(number)
+    if len(text) <= _LONGEST or (decimal := decimal_text(number)) is None:
+        return text if alone else beside_decimal(number)
+    return "≈ " * (not decimal[1]) + decimal[0]
+
+
+class Span(NamedTuple):
+    """An interval whose ends are known to be in order."""
+
+    low: sympy.Expr
+    high: sympy.Expr
+    low_open: bool = False
+    high_open: bool = False
+
+    @property
+    def interval(self) -> sympy.Set:
+        """The same as a sympy set."""
+        if self.low == self.high:
+            return sympy.FiniteSet(self.low)
+        # Interval(...) would compare the ends again in floating point, and close ones can fail that.
+        opens = map(sympy.S, (bool(self.low_open), bool(self.high_open)))
+        return sympy.Basic.__new__(sympy.Interval, self.low, self.high, *opens)
+
+    def text(self, exact: bool = True) -> str:
+        """As in `[2/3, 1)`, or `{2/3}` for a point. Unless `exact`, a long end is shown as its decimal."""
+        low, high = (exact_text(end) if exact else brief(end, alone=True) for end in self[:2])
+        if self.low == self.high:
+            return f"{{{low}}}"
+        return f"{'[('[self.low_open]}{low}, {high}{'])'[self.high_open]}"
