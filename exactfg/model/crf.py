@@ -1,7 +1,6 @@
 """A conditional random field: weighted features that give a factor graph for each input."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Sized
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import pairwise, product
 from math import prod
 from types import MappingProxyType
@@ -10,67 +9,25 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import networkx as nx
 import sympy
 
-from exactfg.algebra.entry import Entry, Value, read_entry
+from exactfg.algebra.building import rebuilt
+from exactfg.algebra.entry import Value, read_entry
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.parameter import Parameter
 from exactfg.algebra.printing import entry_text
 from exactfg.algebra.table import objects
-from exactfg.errors import ExactFGError, ModelError, UnknownName, excerpt, listing
+from exactfg.errors import ModelError, UnknownName, excerpt, listing
 from exactfg.limits import check_cells
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.feature import Feature, Nodes, read_scopes
 from exactfg.model.hmm import check_length, read_prefix
 from exactfg.model.shown import Shown, text_table
 from exactfg.model.variable import State, Variable, label
 
-Nodes: TypeAlias = tuple[Hashable, ...]
+__all__ = ["CRF", "Feature", "Firing", "Nodes", "Potential"]
+
 Firing: TypeAlias = tuple[str, tuple[State, ...], Value]
 """A feature's name, some labels, and its value there."""
-
-
-@dataclass(frozen=True, init=False, repr=False)
-class Feature:
-    """A function of labels and input, with the weight that it has wherever it applies.
-
-    It applies `on` each of the graph's `"nodes"` as `function(y, x, i)`, on each of its `"edges"` as
-    `function(y_i, y_j, x, i, j)`, or in the same way on each of a list of tuples of nodes, which may be
-    a function of x. A weight of `-inf` forbids the labels where the feature is not 0.
-
-    >>> Feature("agree", lambda a, b, x, i, j: a == b, "0.5", on="edges")
-    <Feature agree: weight 0.5>
-    """
-
-    name: str
-    function: Callable[..., Any]
-    weight: sympy.Expr
-    on: Any
-
-    def __init__(self, name: str, function: Callable[..., Any], weight: Any, on: Any = "nodes") -> None:
-        if not callable(function):
-            raise ModelError(f"The feature {name} has no function. Write Feature(name, function, weight).")
-        if isinstance(on, str) and on not in ("nodes", "edges"):
-            raise UnknownName.among(on, ["nodes", "edges"], "place", f"The feature {name}")
-        try:
-            infinite = isinstance(weight, str | float | sympy.Basic) and weight in _FORBIDDEN
-            entry = Entry(-sympy.oo, "-inf") if infinite else read_entry(weight)
-        except ExactFGError as error:
-            raise error.within(f"The weight of {name}") from None
-        on = on if isinstance(on, str) or callable(on) else _scopes(on)
-        vars(self).update(
-            name=label(name), function=function, weight=as_sympy(entry.value), on=on, _entry=entry
-        )
-
-    @property
-    def entry(self) -> Entry:
-        """The weight as it was written."""
-        entry: Entry = vars(self)["_entry"]
-        return entry
-
-    def __repr__(self) -> str:
-        return f"<Feature {self.name}: weight {entry_text(self.entry)}>"
-
-
-_FORBIDDEN = ("-inf", "-oo", float("-inf"), -sympy.oo)
 
 
 class Potential(NamedTuple):
@@ -124,6 +81,8 @@ class CRF(Shown):
                 raise ModelError(f"{excerpt(feature)} is not a Feature. Use Feature(name, function, weight).")
             if feature.name in self._features:
                 raise ModelError(f"Two features are called {feature.name}. Rename one.")
+            if feature.on == "edges" and graph is None and isinstance(labels, Mapping):
+                raise ModelError(f"The feature {feature.name} is on edges, and there is no graph. Give one.")
             self._features[feature.name] = feature
         found = {symbol for feature in self.features for symbol in feature.weight.free_symbols}
         self._symbols = {symbol.name: symbol for symbol in sorted(found, key=str)}
@@ -201,6 +160,7 @@ class CRF(Shown):
             firings.setdefault(order, []).extend(fired)
         rank = {node: at for at, node in enumerate(variables)}
         potentials, worked = [], dict[Any, Potential]()
+        taken = {variable.name for variable in variables.values()}
         for nodes in sorted(firings, key=lambda nodes: (max(map(rank.__getitem__, nodes)), -len(nodes))):
             scope = [variables[node] for node in nodes]
             # A long chain repeats a few tables many times.
@@ -208,6 +168,9 @@ class CRF(Shown):
             if key not in worked:
                 worked[key] = self._potential(scope, firings[nodes])
             name = "psi_" + "_".join(variable.name for variable in scope)
+            while name in taken:
+                name += "_"
+            taken.add(name)
             potentials.append(worked[key]._replace(factor=Factor(scope, worked[key].factor.entries, name)))
         return potentials
 
@@ -252,7 +215,7 @@ class CRF(Shown):
         changed = type(self).__new__(type(self))
         vars(changed).update(vars(self))
         features = [
-            Feature(f.name, f.function, f.weight.xreplace(changes), f.on) if f.weight.has(*changes) else f
+            Feature(f.name, f.function, rebuilt(f.weight, changes), f.on) if f.weight.has(*changes) else f
             for f in self.features
         ]
         left = {symbol.name for feature in features for symbol in feature.weight.free_symbols}
@@ -296,7 +259,7 @@ class CRF(Shown):
         places = {"nodes": [(node,) for node in variables], "edges": edges}
         for feature in self.features:
             on = feature.on
-            for nodes in places[on] if isinstance(on, str) else _scopes(on(x)) if callable(on) else on:
+            for nodes in places[on] if isinstance(on, str) else read_scopes(on(x)) if callable(on) else on:
                 if not nodes or len(set(nodes)) < len(nodes) or not all(node in variables for node in nodes):
                     raise ModelError(
                         f"The feature {feature.name} is on {nodes!r}. Give different nodes from among "
@@ -304,7 +267,7 @@ class CRF(Shown):
                     )
                 check_cells(prod(len(variables[node]) for node in nodes), f"The table of {feature.name}")
                 cells = product(*(variables[node] for node in nodes))
-                values = ((y, _value(feature, y, x, nodes)) for y in cells)
+                values = ((y, feature.value(y, x, nodes)) for y in cells)
                 yield nodes, [(feature.name, y, value) for y, value in values if value != 0]
 
     def _potential(self, scope: list[Variable], fired: Iterable[Firing]) -> Potential:
@@ -344,30 +307,7 @@ def _nodes_and_edges(graph: Any) -> _Graph:
         return graph
     if isinstance(graph, nx.Graph):
         return _Graph(tuple(graph), tuple(graph.edges()))
-    edges = _scopes(graph)
+    edges = read_scopes(graph)
     if any(len(edge) != 2 for edge in edges):
         raise ModelError("A CRF's graph is a networkx graph, or a list of pairs of nodes.")
     return _Graph(tuple(dict.fromkeys(node for edge in edges for node in edge)), edges)
-
-
-def _scopes(listed: Any) -> tuple[Nodes, ...]:
-    scopes = list(listed) if isinstance(listed, Iterable) else [None]
-    if not all(isinstance(scope, list | tuple) for scope in scopes):
-        raise ModelError(f"{excerpt(listed)} is not a list of tuples of nodes, such as [(0, 1), (2,)].")
-    return tuple(map(tuple, scopes))
-
-
-def _value(feature: Feature, y: tuple[State, ...], x: Any, nodes: Nodes) -> Value:
-    where = f"The feature {feature.name}"
-    try:
-        value = read_entry(feature.function(*y, x, *nodes)).value
-    except ExactFGError as error:
-        raise error.within(f"{where}, at the labels {listing(y)} of {listing(nodes)}") from None
-    except Exception as error:
-        error.add_note(
-            f"{where} was called as function({', '.join([*map(repr, y), 'x', *map(repr, nodes)])})."
-        )
-        raise
-    if feature.weight is -sympy.oo and not as_sympy(value).is_nonnegative:
-        raise ModelError(f"{where} has the weight -inf, so its value must be 0 or more, and it is {value}.")
-    return value

@@ -7,15 +7,14 @@ from typing import Any, Self
 
 import sympy
 
-from exactfg.algebra.entries import Entries
 from exactfg.algebra.parameter import Parameter
 from exactfg.algebra.printing import entry_text
-from exactfg.errors import ExactFGError, ModelError, TooLarge, excerpt, listing, notify
+from exactfg.errors import ModelError, TooLarge, excerpt, listing, notify
 from exactfg.limits import count_text
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
-from exactfg.model.rows import normalised_rows, row_title
+from exactfg.model.hmm_tables import child_first, read_table, stochastic
 from exactfg.model.shown import Shown, text_table
 from exactfg.model.variable import State, Variable, label
 
@@ -70,7 +69,7 @@ class HMM(Shown):
             ("emission", [now, output], emission),
         ):
             try:
-                tables.append(_stochastic(_read_table(name, axes, table), rescaled))
+                tables.append(stochastic(read_table(name, axes, table), rescaled))
             except ModelError as error:
                 error.factor = len(tables)
                 raise
@@ -132,7 +131,7 @@ class HMM(Shown):
     def substitute(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Self:
         """The HMM with values in place of symbols. With no arguments, the nominal values are used."""
         tables = self._tables.substitute(values, **named)
-        return self._with(*tables.factors, tables.parameters, self.start)
+        return self._with(tables.factors, tables.parameters, self.start)
 
     def from_step_one(self) -> Self:
         """The same HMM with `start=1`: a state X0 is summed out."""
@@ -141,7 +140,7 @@ class HMM(Shown):
         now = self.transition.variables[0]
         initial = (Factor([now], self.initial.entries) * self.transition).sum_out(now.name)
         tables = (initial, self.transition, self.emission)
-        return self._with(*tables, self._parameters_of(tables), 1)
+        return self._with(tables, self._parameters_of(tables), 1)
 
     def unroll(self, length: int, outputs: Container[int] | None = None) -> BayesNet:
         """The Bayes net of `length` steps. If `outputs` is given, only those steps have an output variable."""
@@ -149,7 +148,7 @@ class HMM(Shown):
         hidden, observed, start = self._naming
         states, shown = self.states, self.outputs
         # A Bayes net puts the child first. Every step shares these two tables.
-        moves, emits = (_child_first(table).entries for table in (self.transition, self.emission))
+        moves, emits = (child_first(table).entries for table in (self.transition, self.emission))
         cpts: list[Factor] = []
         before = None
         for t in range(start, length + 1):
@@ -227,14 +226,14 @@ class HMM(Shown):
         used = {symbol.name for table in {f.entries for f in factors} for symbol in table.symbols}
         return {name: each for name, each in self.parameters.items() if name in used}
 
-    def _with(
-        self, initial: Factor, transition: Factor, emission: Factor, parameters: Any, start: int
-    ) -> Self:
-        tables = initial.entries, transition.entries, emission.entries
+    def _with(self, factors: Sequence[Factor], parameters: Any, start: int) -> Self:
+        initial, transition, emission = (factor.entries for factor in factors)
         return type(self)(
             self.states,
             self.outputs,
-            *tables,
+            initial,
+            transition,
+            emission,
             parameters,
             hidden=self.hidden,
             observed=self.observed,
@@ -272,7 +271,9 @@ def read_prefix(prefix: object) -> str:
 def check_length(length: Any) -> None:
     """Refuse a number of steps that is not a whole number from 1 to the limit."""
     if not isinstance(length, Integral) or int(length) < 1:
-        raise ModelError(f"A sequence needs a whole number of steps from 1 up, and {excerpt(length)} is not.")
+        raise ModelError(
+            f"A sequence needs at least one step. Give a whole number of them, not {excerpt(length)}."
+        )
     if int(length) > MAX_STEPS:
         raise TooLarge(
             f"The sequence would have {count_text(int(length))} steps, and the limit is {MAX_STEPS:,}. "
@@ -280,52 +281,3 @@ def check_length(length: Any) -> None:
             int(length),
             MAX_STEPS,
         )
-
-
-def _read_table(name: str, axes: list[Variable], table: Any) -> Factor:
-    def in_order(raw: Any, depth: int) -> Any:
-        if depth == len(axes):
-            return raw
-        if isinstance(raw, Mapping):
-            row: list[Any] = [{} if depth + 1 < len(axes) else 0] * len(axes[depth])
-            for key, value in raw.items():
-                row[axes[depth].index(key)] = value
-            raw = row
-        return [in_order(item, depth + 1) for item in raw] if isinstance(raw, list | tuple) else raw
-
-    try:
-        entries = table.entries if isinstance(table, Factor) else Entries.read(in_order(table, 0))
-    except ExactFGError as error:
-        raise error.within(name) from None
-    shape = tuple(map(len, axes))
-    if entries.shape != shape:
-        each = "output" if name == "emission" else "state"
-        raise ModelError(
-            f"{name} has the shape {entries.shape}, and needs {shape}: "
-            f"{'a row for each state, with ' * (len(axes) - 1)}an entry for each {each}."
-        )
-    return Factor(axes, entries, name)
-
-
-def _child_first(table: Factor) -> Factor:
-    return table.transpose(*reversed(table.scope))
-
-
-def _stochastic(table: Factor, rescaled: list[str]) -> Factor:
-    """The table with rows that sum to exactly 1. Those that had to be rescaled are added to `rescaled`."""
-    cpt, states = _child_first(table), table.variables[0].labels
-
-    def title(row: tuple[int, ...]) -> str:
-        return f"the {table.name} row of {states[row[0]]}" if row else "the initial distribution"
-
-    try:
-        entries, rows = normalised_rows(cpt)
-    except ModelError as error:
-        row = error.row or ()
-        fault, _, transposed = error.message.removeprefix(row_title(cpt, row)).partition("\n")
-        error.message = f"T{title(row)[1:]}{fault}"
-        if transposed:
-            error.message += "\nIts columns sum to 1, so it may be transposed: each row is one current state."
-        raise
-    rescaled += map(title, rows)
-    return Factor(table.variables, entries.rearranged(entries.codes.T), table.name) if rows else table

@@ -1,12 +1,12 @@
 """The linear-chain CRF whose features are plain data, so that it compares, pickles and fits in a file."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from exactfg.algebra.entry import Entry
 from exactfg.errors import ExactFGError, ModelError, excerpt, listing, notify
 from exactfg.model.crf import CRF, Feature, Firing, Nodes
 from exactfg.model.variable import State, Variable, label
@@ -14,7 +14,8 @@ from exactfg.model.variable import State, Variable, label
 TABLES = ("start", "transition", "emission", "end")
 
 
-class Indicator(NamedTuple):
+@dataclass(frozen=True)
+class Indicator:
     """The feature of one weight in one of `TABLES`: 1 at these labels, and for an emission at this word."""
 
     table: str
@@ -81,7 +82,7 @@ class LinearChain(CRF):
         tables: dict[str, dict[str, Any]] = {}
         for name, indicator in self._indicators():
             *outer, last = indicator.keys
-            row: dict[str, Entry | Any] = tables.setdefault(indicator.table, {})
+            row = tables.setdefault(indicator.table, {})
             for key in outer:
                 row = row.setdefault(key, {})
             row[last] = self._features[name].entry
@@ -103,8 +104,8 @@ class LinearChain(CRF):
     ) -> Iterator[tuple[Nodes, list[Firing]]]:
         """Look the features up by word, since calling each at every position would cost the whole vocabulary."""
         found: dict[tuple[str, str | None], list[Firing]] = {}
-        for name, (table, labels, word) in self._indicators():
-            found.setdefault((table, word), []).append((name, labels, Fraction(1)))
+        for name, each in self._indicators():
+            found.setdefault((each.table, each.word), []).append((name, each.labels, Fraction(1)))
         words = self.read(x)
         unknown = [word for word in dict.fromkeys(words) if ("emission", word) not in found]
         if unknown and any(table == "emission" for table, _ in found):
