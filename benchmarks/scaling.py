@@ -22,7 +22,6 @@ from exactfg.algebra.table import Table
 from exactfg.inference.pruning import Pruned
 from exactfg.inference.solver import Solver
 from exactfg.model.given import Given
-from exactfg.plans.all_marginals import plan_marginals
 
 
 def random_model(sizes, scopes, seed=7):
@@ -79,7 +78,7 @@ class Fractions(Integers):
 
 def on_fractions(model):
     solver = Solver(Pruned(Given.of(model), None), ring=Fractions())
-    keys, _ = plan_marginals(solver.steps, solver.network, {})
+    keys, _ = solver.plan_marginals()
     return [table.array / table.array.sum() for table in solver.run(keys.values())]
 
 

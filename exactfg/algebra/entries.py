@@ -92,7 +92,7 @@ class Entries:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.codes.shape
+        return tuple(self.codes.shape)
 
     @property
     def symbols(self) -> set[sympy.Symbol]:

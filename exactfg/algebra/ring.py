@@ -15,6 +15,9 @@ from exactfg.algebra.table import Array, Scope, Table
 class Ring(ABC):
     """The numbers of one computation. A subclass says how to read, multiply, compare and return them."""
 
+    has_fixed_size = False
+    """Whether `Table.bits` alone bounds the memory that an element takes."""
+
     @abstractmethod
     def table(self, scope: Scope, entries: Entries) -> Table:
         """The entries as elements of this ring, with their denominators cleared."""

@@ -36,7 +36,10 @@ def command(
     opened = options.open_model(model, values)
     asked = [(text.strip(), *read_question(opened, text)) for text in questions]
     if as_json:
-        found = [{"question": text, **output.as_json(answer(*pair, **choices))} for text, *pair in asked]
+        found = [
+            {"question": text, **output.as_json(answer(graph, question, **choices))}
+            for text, graph, question in asked
+        ]
         click.echo(json.dumps(found, indent=2, ensure_ascii=False))
         return
     shown = ""

@@ -54,6 +54,7 @@ class CliqueTree(Shown):
     @classmethod
     def from_user(cls, model: FactorGraph, tree: Any) -> "CliqueTree":
         """Read a networkx graph of cliques, a list of pairs of cliques, or a list of cliques to be joined."""
+        graph: nx.Graph[Any]
         if isinstance(tree, CliqueTree):
             graph = nx.relabel_nodes(tree.graph(), dict(tree.cliques))
         else:
@@ -63,7 +64,7 @@ class CliqueTree(Shown):
         for node, name in names.items():
             members = {model.variable(each).name for each in _members(node)}
             cliques[name] = tuple(each for each in model.variables if each in members)
-        named = nx.Graph(nx.relabel_nodes(graph, names))
+        named: nx.Graph[str] = nx.Graph(nx.relabel_nodes(graph, names))
         if not named.edges:
             named = _heaviest_tree(cliques)
         if not cliques or not nx.is_forest(named):

@@ -81,7 +81,7 @@ class Backtracker:
         to some turn, takes another option there, and the best options after it.
         """
         ring = self._ring
-        heavier = cmp_to_key(lambda a, b: ring.compare(b[0] * a[1], a[0] * b[1]))
+        heavier: Any = cmp_to_key(lambda a, b: ring.compare(b[0] * a[1], a[0] * b[1]))  # type: ignore[index]
         arrival = count()
         heap: list[Any] = [(None, 0, (1, 1), {}, {}, 0)]
         while heap:

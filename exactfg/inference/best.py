@@ -12,7 +12,7 @@ from exactfg.errors import ModelError
 from exactfg.inference.assignments import Assignment, Best, Maximum
 from exactfg.inference.backtracking import Backtracker
 from exactfg.inference.pruning import Pruned
-from exactfg.inference.solver import Solver
+from exactfg.inference.solver import Product, Solver
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords
 
@@ -61,7 +61,7 @@ class Search:
         if not self._pruned.possible:
             raise given.impossible()
         solver = Solver(self._pruned, ring=ring)
-        key = solver.plan_product(solver.used, maximised=set(variables))
+        (key,) = solver.plan_products(Product(solver.used, maximised=variables))
         steps = solver.steps.needed_for([key])
         (self._best,) = solver.run([key], [each for step in steps if step.maximise for each in step.inputs])
         self._ring = solver.ring

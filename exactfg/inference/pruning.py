@@ -100,7 +100,7 @@ class Pruned:
                 size = support.shape[axis]
                 if zeros * size < support.size:
                     continue
-                alive = support.swapaxes(0, axis).reshape(size, -1).any(axis=1).tolist()
+                alive: Any = support.swapaxes(0, axis).reshape(size, -1).any(axis=1).tolist()
                 if not all(alive):
                     self.narrow(name, [position for position in range(size) if alive[position]])
                     for other in self.holders[name]:

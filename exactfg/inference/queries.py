@@ -12,14 +12,13 @@ from exactfg.algebra.table import Scope, Table
 from exactfg.errors import ImpossibleEvidence, ModelError
 from exactfg.graphs.structure import disjoint_sides
 from exactfg.inference.pruning import Pruned
-from exactfg.inference.solver import Solver
+from exactfg.inference.solver import Product, Solver
 from exactfg.limits import check_cells
 from exactfg.model.distribution import Distribution, Marginals, Weights
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords, read_assignment, unary_factor
 from exactfg.model.variable import State
-from exactfg.plans.all_marginals import plan_marginals
 
 ZERO = sympy.S.Zero
 
@@ -44,8 +43,8 @@ def posterior(given: Given, scope: Scope) -> Distribution:
     """P(scope | given)."""
     _check_size(given, scope)
     pruned = Pruned(given, scope)
-    solver, relevant, others = _relevant_part(pruned, scope)
-    table, *totals = solver.run([solver.plan_product(relevant, scope), *others])
+    solver, relevant, doubtful = _relevant_part(pruned, scope)
+    table, *totals = solver.run(solver.plan_products(Product(relevant, scope), Product(doubtful)))
     _require_possible(given, solver.ring, totals)
     return _normalised(pruned, solver.ring, scope, table)
 
@@ -61,7 +60,7 @@ def marginals(model: FactorGraph, **keywords: Unpack[Keywords]) -> Marginals:
     if not pruned.possible:
         raise given.impossible()
     solver = Solver(pruned)
-    keys, total_keys = plan_marginals(solver.steps, solver.network, pruned.barren)
+    keys, total_keys = solver.plan_marginals()
     solver.run([*keys.values(), *total_keys])
     _require_possible(given, solver.ring, [solver.tables[key] for key in total_keys])
     certain = solver.ring.contract([], ())
@@ -87,8 +86,8 @@ def probability(model: FactorGraph, event: Mapping[Any, State], **keywords: Unpa
 def probability_of(given: Given, event: Mapping[str, int]) -> Number:
     """P(event | given): the weight of the tables that bear on the event, with it and without it."""
     pruned = Pruned(given, event)
-    solver, relevant, others = _relevant_part(pruned, tuple(event))
-    below, *totals = solver.run([solver.plan_product(relevant), *others])
+    solver, relevant, doubtful = _relevant_part(pruned, tuple(event))
+    below, *totals = solver.run(solver.plan_products(Product(relevant), Product(doubtful)))
     _require_possible(given, solver.ring, [below, *totals])
     for name, position in event.items():
         left = pruned.states.get(name) or range(given.model.sizes[name])
@@ -97,7 +96,7 @@ def probability_of(given: Given, event: Mapping[str, int]) -> Number:
         if len(left) > 1:
             pruned.narrow(name, [left.index(position)])
     narrowed = Solver(pruned, relevant, solver.ring)
-    (above,) = narrowed.run([narrowed.plan_product(relevant)])
+    (above,) = narrowed.run(narrowed.plan_products(Product(relevant)))
     top, bottom = above.array.item(), below.array.item()
     if above.denominator != below.denominator:
         top, bottom = top * below.denominator, bottom * above.denominator
@@ -121,7 +120,7 @@ def joint_weights(given: Given, scope: Scope) -> Weights:
     if not pruned.possible:
         return Weights(variables, [ZERO] * cells)
     solver = Solver(pruned)
-    (table,) = solver.run([solver.plan_product(solver.used, scope)])
+    (table,) = solver.run(solver.plan_products(Product(solver.used, scope)))
     elements = table.elements([name for name in scope if name in pruned.sizes])
     numbers = [solver.ring.quotient(element, table.denominator) for element in elements]
     return Weights(variables, pruned.spread(scope, numbers, ZERO))
@@ -182,7 +181,7 @@ def _check_size(given: Given, scope: Scope) -> int:
 
 
 def _relevant_part(pruned: Pruned, scope: Scope) -> tuple[Solver, list[int], list[int]]:
-    """The tables joined to `scope`, and the planned totals of those other pieces that might weigh 0."""
+    """The tables joined to `scope`, and those of the other pieces that might weigh 0."""
     if not pruned.possible:
         raise pruned.given.impossible()
     relevant = pruned.connected_to([pruned.holders[name][0] for name in scope if name in pruned.sizes])
@@ -192,8 +191,7 @@ def _relevant_part(pruned: Pruned, scope: Scope) -> tuple[Solver, list[int], lis
         for at, entries in enumerate(pruned.entries)
         if at not in inside and (entries.numerators is None or (entries.has_zeros and pruned.scopes[at]))
     )
-    solver = Solver(pruned, relevant + doubtful)
-    return solver, relevant, [solver.plan_product(doubtful)] if doubtful else []
+    return Solver(pruned, relevant + doubtful), relevant, doubtful
 
 
 def _require_possible(given: Given, ring: Ring, totals: list[Table]) -> None:

@@ -1,59 +1,98 @@
 """Running a fast plan on a pruned model."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 from exactfg import limits
 from exactfg.algebra.ring import Ring
 from exactfg.algebra.rings import ring_for
-from exactfg.algebra.table import Table
+from exactfg.algebra.table import Scope, Table
 from exactfg.inference.evaluator import check_budget, evaluate
 from exactfg.inference.pruning import Pruned
+from exactfg.plans.all_marginals import plan_marginals
 from exactfg.plans.contraction import Network, Steps
 from exactfg.plans.cost import STEP_BYTES, table_bytes
 from exactfg.plans.fast import plan_tree
 
+T = TypeVar("T")
+
+PLANS_KEPT = 8
+STEPS_KEPT = 20_000
 _MARGIN = 16
+_ONE = -1
+
+
+class Product(NamedTuple):
+    """Some tables multiplied, maximised over `maximised`, and summed over all else that is not in `keep`."""
+
+    tables: Sequence[int]
+    keep: Scope = ()
+    maximised: Scope = ()
 
 
 class Solver:
-    """The ring and tables for some of a pruned model's tables, and the steps planned on them so far."""
+    """The ring and tables for some of a pruned model's tables, and the steps planned on them."""
 
     def __init__(self, pruned: Pruned, used: Sequence[int] | None = None, ring: Ring | None = None) -> None:
-        scopes, entries = pruned.scopes, pruned.entries
+        scopes, entries, model = pruned.scopes, pruned.entries, pruned.given.model
         self.used = range(len(scopes)) if used is None else used
-        self.ring = ring or ring_for([entries[at] for at in self.used], pruned.given.model.parameters)
+        self.ring = ring or ring_for([entries[at] for at in self.used], model.parameters, cancel=True)
         self.tables = {at: self.ring.table(scopes[at], entries[at]) for at in self.used}
         bits = [0] * len(scopes)
         for at, table in self.tables.items():
             bits[at] = table.bits
         self.network = Network(tuple(scopes), bits, dict(pruned.sizes))
         self.steps = Steps(self.network)
+        self._barren, self._plans = pruned.barren, model.plans
 
-    def plan_product(
-        self, tables: Sequence[int], keep: Collection[str] = (), maximised: Collection[str] = ()
-    ) -> int:
-        """Plan the product of some tables, summed down to `keep`, and return its key."""
-        key = plan_tree(self.steps, self.network, tables, keep, maximised).product().key
-        if key is None:
-            self.tables[key := -1] = self.ring.contract([], ())
-        return key
+    def plan_products(self, *products: Product) -> list[int]:
+        """Plan each product, and return the keys of their tables."""
+
+        def plan() -> list[int | None]:
+            return [
+                plan_tree(self.steps, self.network, tables, keep, set(maximised)).product().key
+                if tables
+                else None
+                for tables, keep, maximised in products
+            ]
+
+        keys = self._remembered(tuple([(tuple(tables), *rest) for tables, *rest in products]), plan)
+        return [_ONE if key is None else key for key in keys]
+
+    def plan_marginals(self) -> tuple[dict[str, int], list[int]]:
+        """Plan every marginal, and return their keys and those of the totals that must not be 0."""
+        return self._remembered(
+            ("marginals", *self._barren.items()),
+            lambda: plan_marginals(self.steps, self.network, self._barren),
+        )
+
+    def _remembered(self, request: Hashable, plan: Callable[[], T]) -> T:
+        """A plan depends on shapes alone, so the model keeps its last few for new states of the same evidence."""
+        scopes, _, sizes = self.network
+        key = request, scopes, *sizes.values()
+        found: T
+        self.steps, found = self._plans.pop(key, None) or (self.steps, plan())
+        if len(self.steps.steps) <= STEPS_KEPT:
+            self._plans[key] = self.steps, found
+            for old in list(self._plans)[:-PLANS_KEPT]:
+                self._plans.pop(old, None)
+        return found
 
     def run(self, targets: Iterable[int], also_retain: Iterable[int] = ()) -> list[Table]:
         """The tables with these keys. The budget is checked before any arithmetic."""
         keys = list(targets)
-        steps, retain = self.steps.needed_for(keys), {*keys, *also_retain}
+        steps = self.steps.needed_for(keys)
         if self._is_small(len(steps)):
             evaluate(steps, self.tables, self.ring)
         else:
+            retain = {*keys, *also_retain}
             sources = {at: (table.scope, table.bits) for at, table in self.tables.items()}
             check_budget(steps, sources, self.network.sizes, retain)
             evaluate(steps, self.tables, self.ring, retain)
-        return [self.tables[key] for key in keys]
+        return [self.ring.contract([], ()) if key == _ONE else self.tables[key] for key in keys]
 
     def _is_small(self, steps: int) -> bool:
         """Whether the budget holds every term of every step at full length, with room to spare."""
         bits, limit = _MARGIN * sum(self.network.bits), limits.current()
-        return (
-            bits < limit.digits
-            and steps * STEP_BYTES + table_bytes(self.steps.terms, bits) < limit.memory // _MARGIN
-        )
+        size = steps * STEP_BYTES + table_bytes(self.steps.terms, bits)
+        return self.ring.has_fixed_size and bits < limit.digits and _MARGIN * size < limit.memory

@@ -41,6 +41,8 @@ class FactorGraph(Shown):
         }
         for name in self._parameters.keys() - self._symbols:
             raise UnknownName.among(name, self._symbols, "symbol", "The model")
+        self.plans: dict[Any, Any] = {}
+        """The last few plans of the fast planner, which are no part of the model's value."""
         self.sizes: Mapping[str, int] = MappingProxyType(
             {name: len(variable) for name, variable in self._variables.items()}
         )

@@ -1,6 +1,7 @@
 """The rule that each row of a conditional table sums to exactly 1."""
 
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def normalised_rows(cpt: Factor) -> tuple[Entries, list[Row]]:
     pool, codes = list(cpt.entries.pool), cpt.entries.codes.copy()
     rescaled: dict[tuple[int, Value], int] = {}
     for row, total in misses.items():
-        cells = (slice(None), *row)
+        cells: Any = (slice(None), *row)
         old = codes[cells].tolist()
         if not _nearly_one(total) or any(type(pool[code].value) is not Fraction for code in old):
             raise ModelError(_complaint(cpt, row, total), row=row)

@@ -55,7 +55,7 @@ def plan_cutset(outline: Outline, cutset: Scope) -> Plan:
 
 def find_cutset(outline: Outline) -> Scope:
     """Greedily take the variable that lies on cycles and has the most neighbours there for its size."""
-    graph: nx.Graph[str] = nx.from_dict_of_lists(factor_graph_of(_without(outline, outline.observed)))
+    graph: nx.Graph[str] = nx.from_dict_of_lists(dict(factor_graph_of(_without(outline, outline.observed))))
     chosen = []
     while graph := nx.k_core(graph, 2):
         candidates = [name for name in outline.sizes if name in graph]

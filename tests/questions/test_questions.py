@@ -15,14 +15,21 @@ ANSWERS = {
     "P(Voting=Postal | Favorite=Trump)": Rational(13717, 59500),
     " pr ( 'Voting' == \"Postal\" ∣ Favorite = “Trump” ) ": Rational(13717, 59500),
     "P(Party=Republicans, Voting=InPerson)": Rational(429, 2500),
-    "P(Voting, Party=Republicans)": {"InPerson": Rational(429, 2500), "Postal": Rational(627, 10000), "NotVoting": Rational(957, 10000)},
+    "P(Voting, Party=Republicans)": {
+        "InPerson": Rational(429, 2500),
+        "Postal": Rational(627, 10000),
+        "NotVoting": Rational(957, 10000),
+    },
     "P(Age=Old | do(Party=Democrats))": Rational(2, 5),
     "P(Age=Old | likelihood(Age, 1/3, 0.5))": Rational(1, 2),
     "P(Age=Old | Age=Young)": 0,
     "Z": 1,
     "Z(Party=Democrats)": Rational(67, 100),
     "Z(Age, COVID=Positive)": {"Young": Rational(18, 100), "Old": Rational(12, 100)},
-    "message(f_Favorite->Party | Favorite=Trump)": {"Democrats": Rational(1, 20), "Republicans": Rational(4, 5)},
+    "message(f_Favorite->Party | Favorite=Trump)": {
+        "Democrats": Rational(1, 20),
+        "Republicans": Rational(4, 5),
+    },
     "message({Party, Favorite} -> {Party, COVID, Voting})": {"Democrats": 1, "Republicans": 1},
     "max_message(f_Favorite → Party)": {"Democrats": Rational(95, 100), "Republicans": Rational(4, 5)},
     "max_marginal(Age)": {"Young": Rational(3591, 40000), "Old": Rational(133, 2500)},
@@ -35,7 +42,7 @@ ANSWERS = {
     "parameters": 20,
     "multiplications(P(Party))": 56,
     "additions(P(Party))": 22,
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("text", ANSWERS)

@@ -1,0 +1,62 @@
+"""Each kernel against plain Python integers, and native arithmetic at the edge of its bound."""
+
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exactfg.algebra import kernels
+from exactfg.algebra.integers import Integers
+
+
+def by_hand(left, right):
+    return [
+        [
+            [sum(a * b for a, b in zip(row, column, strict=True)) for column in zip(*b, strict=True)]
+            for row in a
+        ]
+        for a, b in zip(left.tolist(), right.tolist(), strict=True)
+    ]
+
+
+@st.composite
+def operands(draw):
+    stack, rows, inner, columns = (draw(st.integers(1, 7)) for _ in range(4))
+    chance = random.Random(draw(st.integers()))
+    made = []
+    for shape in ((stack, rows, inner), (stack, inner, columns)):
+        bits, zeros = draw(st.sampled_from([1, 20, 31, 63, 64, 300])), draw(st.sampled_from([0, 0.5, 0.9, 1]))
+        cells = [
+            0 if chance.random() < zeros else chance.choice([2**bits - 1, chance.getrandbits(bits)])
+            for _ in range(np.prod(shape))
+        ]
+        made += [np.array(cells, np.int64 if bits <= 63 else object).reshape(shape), bits]
+    return made
+
+
+@given(operands(), st.sampled_from([1, 30, 2**20]))
+def test_every_kernel_gives_the_exact_product(made, chunk):
+    left, left_bits, right, right_bits = made
+    expected = by_hand(left, right)
+    found, bits = kernels.product(left, right, left_bits, right_bits)
+    assert found.tolist() == expected
+    assert int(found.max()).bit_length() <= bits
+    assert kernels.by_packing(left, right, bits).tolist() == expected
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(kernels, "_CHUNK_TERMS", chunk)
+        assert kernels.skipping_zeros(left, right, left != 0, right != 0).tolist() == expected
+
+
+@pytest.mark.parametrize("side", [4, 16])
+@pytest.mark.parametrize("bits", [52, 53, 54, 55, 62, 63, 64, 65])
+def test_native_arithmetic_at_the_edge_of_its_bound(side, bits):
+    # All but one entry are as large as their bound allows, and the sums are odd, so no lost bit goes unseen.
+    left_bits, right_bits = 25, bits - 25 - (side - 1).bit_length()
+    left, right = np.full((1, side, side), 2**left_bits - 1), np.full((1, side, side), 2**right_bits - 1)
+    left[:, :, 0] -= 1
+    found, bound = Integers().matmul(left, right, left_bits, right_bits)
+    assert found.tolist() == by_hand(left, right)
+    assert int(found.max()).bit_length() == bound == bits
+    assert (found.dtype == np.int64) == (bits <= 63)
