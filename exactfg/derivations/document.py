@@ -1,0 +1,83 @@
+"""A finished write-up."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from exactfg import files
+from exactfg.derivations.pages.blocks import Block, Step, counted
+from exactfg.derivations.pages.html import html
+from exactfg.derivations.pages.latex import latex
+from exactfg.derivations.pages.markdown import markdown
+from exactfg.drawing.names import unsettable
+from exactfg.drawing.tex import compile_pdf
+from exactfg.errors import ExactFGError, excerpt, notify
+
+FORMATS = (".tex", ".md", ".html", ".pdf")
+
+
+@dataclass(frozen=True, repr=False)
+class Document:
+    r"""A write-up, which can be set as LaTeX, PDF, Markdown or HTML, and displays in a notebook.
+
+    A `fragment` has no preamble and no title, and goes inside a document of your own.
+
+    >>> document = fg.write_up(fg.example("voting"), "P(Party)")
+    >>> document
+    <Document: Worked solution, ... steps>
+    >>> document.latex()[:14], document.markdown()[:17], document.html()[:15]
+    ('\\documentclass', '# Worked solution', '<!DOCTYPE html>')
+    """
+
+    title: str
+    blocks: tuple[Block, ...]
+    fragment: bool = False
+
+    def latex(self, fragment: bool | None = None) -> str:
+        """LaTeX source. It needs amsmath, amssymb, booktabs and tikz, and a whole document geometry."""
+        source = latex(self.title, self.blocks, self._part(fragment))
+        if foreign := unsettable(source):
+            notify(
+                f"pdflatex cannot set {excerpt(foreign, 20)}. Compile with xelatex or lualatex, and add "
+                r"\setmainfont with a font that has these characters."
+            )
+        return source
+
+    def markdown(self, fragment: bool | None = None) -> str:
+        """Markdown, with math between dollar signs."""
+        return markdown(self.title, self.blocks, self._part(fragment))
+
+    def html(self, fragment: bool | None = None) -> str:
+        """One page that needs no network, script or TeX."""
+        return html(self.title, self.blocks, self._part(fragment))
+
+    def pdf(self) -> bytes:
+        """The whole document, typeset by pdflatex or tectonic."""
+        return compile_pdf(latex(self.title, self.blocks, False))
+
+    def save(self, path: files.PathLike) -> None:
+        """Write a .tex, .md, .html or .pdf file."""
+        makers = dict(zip(FORMATS, (self.latex, self.markdown, self.html, self.pdf), strict=True))
+        files.write(path, makers[format_of(path)]())
+
+    def _part(self, fragment: bool | None) -> bool:
+        return self.fragment if fragment is None else fragment
+
+    def _repr_html_(self) -> str:
+        return self.html(fragment=True)
+
+    def __str__(self) -> str:
+        """The Markdown, less the data of its pictures."""
+        return self.markdown().partition("\n\n[figure-1]: ")[0]
+
+    def __repr__(self) -> str:
+        steps = sum(isinstance(block, Step) and bool(block.number) for block in self.blocks)
+        return f"<Document: {self.title}, {counted(steps, 'step')}>"
+
+
+def format_of(path: files.PathLike) -> str:
+    """The extension of a file that a write-up can be saved to."""
+    suffix = Path(path).suffix.lower()
+    suffix = {".htm": ".html", ".markdown": ".md"}.get(suffix, suffix)
+    if suffix not in FORMATS:
+        raise ExactFGError(f"A write-up's file name must end in one of {', '.join(FORMATS)}.").at(path)
+    return suffix

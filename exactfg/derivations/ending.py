@@ -1,0 +1,85 @@
+"""What follows an answer: the operations that it took, and its check against enumeration."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from exactfg.algebra.numbers import as_sympy
+from exactfg.derivations.pages.blocks import listed
+from exactfg.derivations.pages.formulas import Tex
+from exactfg.derivations.sheet import Sheet
+from exactfg.errors import ExactFGError, TooLarge, UndecidedComparison
+from exactfg.inference.run import Run
+from exactfg.limits import count_text
+from exactfg.model.given import Given
+from exactfg.oracle.brute_force import equal
+from exactfg.oracle.enumeration import Enumeration
+from exactfg.oracle.verification import verify
+from exactfg.plans.cost import Cost
+
+_QUICK, _QUICK_SYMBOLIC, _MOST_FACTORS = 200_000, 1500, 64
+"""Joint states times factors, and factors, up to which enumeration takes no noticeable time."""
+
+Pairs = Callable[[Enumeration], Iterable[tuple[Any, Any]]]
+"""Each number of an answer, beside what enumeration gives for it."""
+
+
+def state_cost(sheet: Sheet, cost: Cost) -> None:
+    """The operations beside enumeration's."""
+    if not sheet.blank and cost.enumeration is not None:
+        sheet.remark(
+            f"Worked from the start, the equations take {operations(cost)} before any normalising. "
+            f"Enumeration takes {operations(cost.enumeration)}.",
+            lead="Cost.",
+        )
+
+
+def operations(cost: Cost) -> str:
+    """6 multiplications and 2 additions."""
+    counts = {"multiplication": cost.multiplications, "addition": cost.additions}
+    counts |= {"comparison": cost.comparisons, "division": cost.divisions}
+    parts = [
+        f"{count_text(n)} {noun}{'s' * (n != 1)}".replace("10^", "1e") for noun, n in counts.items() if n
+    ]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or "no arithmetic"
+
+
+def state_conditions(sheet: Sheet, numbers: Iterable[Any]) -> None:
+    """Where a symbolic answer holds."""
+    if sheet.blank:
+        return
+    conditions = dict.fromkeys(each for number in numbers for each in getattr(number, "conditions", ()))
+    written: list[Tex] = [sheet.numerals.relation(each) for each in conditions if each.is_Relational]
+    if written:
+        sheet.say("This holds where {}.", listed(written))
+
+
+def state_check(sheet: Sheet, given: Given, pairs: Pairs, run: Run | None = None) -> None:
+    """Check the answer, and every table of the run, and say so. If enumeration would be slow, say nothing."""
+    wanted = sheet.options.check
+    if sheet.blank or wanted is False or not (wanted or _is_quick(given)):
+        return
+    try:
+        whole = Enumeration(given)
+        agrees = all(equal(as_sympy(ours), as_sympy(theirs)) for ours, theirs in pairs(whole))
+        report = verify(run) if run is not None and sheet.first_time("verified", run) else None
+    except (TooLarge, UndecidedComparison):
+        if wanted:
+            raise
+        return
+    if not agrees or not (report is None or report.ok):
+        raise ExactFGError(
+            "The working differs from enumeration, so no write-up was made. This is a fault in exactfg: please "
+            f"report it, with the model and the question.\n{report if agrees else ''}".strip()
+        )
+    count = whole.joint_states
+    states = f"all {count:,} joint states" if count > 1 else "the one joint state"
+    fitting = f" that fit{'s' * (count == 1)} the evidence" * bool(given.observed)
+    sheet.remark(f"Enumerating {states}{fitting} gives exactly the same answer.", lead="Check.")
+
+
+def _is_quick(given: Given) -> bool:
+    factors = [*given.model.factors, *given.soft.values()]
+    symbolic = any(factor.entries.numerators is None for factor in factors)
+    work = math.prod(given.model.sizes[name] for name in given.unobserved) * max(len(factors), 1)
+    return len(factors) <= _MOST_FACTORS and work <= (_QUICK_SYMBOLIC if symbolic else _QUICK)

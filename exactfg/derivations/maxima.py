@@ -1,0 +1,244 @@
+"""Best assignments: backtracking, ties, the next best, and the regions of a symbol."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from exactfg.derivations.ending import state_check, state_cost
+from exactfg.derivations.marginals import finish, is_impossible
+from exactfg.derivations.methods import derive
+from exactfg.derivations.numerals import arithmetic, chain
+from exactfg.derivations.pages import blocks
+from exactfg.derivations.pages.blocks import Case, Line, Side, Working, counted, listed, say
+from exactfg.derivations.pages.formulas import (
+    BLANK,
+    COMMA,
+    EQUALS,
+    LONG_BLANK,
+    Tex,
+    call,
+    ends,
+    joined,
+    words,
+)
+from exactfg.derivations.sheet import Sheet
+from exactfg.derivations.steps import Narrator
+from exactfg.inference.assignments import Best
+from exactfg.inference.backtracking import Choice
+from exactfg.inference.best import top_k
+from exactfg.model.bayes_net import BayesNet
+from exactfg.model.given import Given
+from exactfg.oracle.enumeration import Enumeration
+from exactfg.plans.steps import PARTITION
+
+MOST_TIES = 8
+_MOST_SETTINGS = 200
+
+
+def best(narrator: Narrator, count: int | None = None) -> None:
+    """The best weight, and the way back from it to an assignment. With a `count`, that many of the best."""
+    tables, sheet, run = narrator.tables, narrator.sheet, narrator.tables.run
+    assert run is not None
+    if is_impossible(narrator):
+        return
+    finish(narrator, derive(narrator, [PARTITION]))
+    sheet.heading("Backtracking")
+    if sheet.blank:
+        sheet.say("Undo the maximisations, last first. At each, keep the states that reached the maximum.")
+    else:
+        _backtrack(narrator)
+    if count is not None:
+        _ranking(narrator, count)
+        return
+    sheet.heading("Answer")
+    name = tables.name(PARTITION)
+    if sheet.blank:
+        sheet.display(Line.of(words("assignment"), LONG_BLANK), Line.of(name, BLANK), boxed=True)
+        return
+    state_best(sheet, run.best, name, tables.logs)
+    state_cost(sheet, run.count([]))
+    check_best(sheet, run.best, run)
+
+
+def state_best(sheet: Sheet, found: Best, name: Tex, logs: bool = False) -> None:
+    """The boxed assignment and its weight, its ties, and its probability."""
+    ties = list(islice(found.ties, MOST_TIES + 1))
+    weight = sheet.numerals.log_answer(found.weight) if logs else sheet.numerals.answer(found.weight)
+    lines = [
+        Line("", (Side("", (r"\text{or }" * bool(turn), assignment(sheet, tie))),))
+        for turn, tie in enumerate(ties[:MOST_TIES])
+    ]
+    if len(ties) > 1:
+        many = f"More than {MOST_TIES}" if len(ties) > MOST_TIES else str(len(ties))
+        sheet.say(
+            f"{many} assignments tie for the best."
+            + f" These are the first {MOST_TIES}." * (len(ties) > MOST_TIES)
+        )
+    sheet.display(*lines, Line("", (Side("", name), *weight)), boxed=True)
+    given = found.given
+    if given.observed or given.soft or not isinstance(given.model, BayesNet):
+        sheet.say(
+            f"Divided by the total weight, this gives {'each' if len(ties) > 1 else 'the assignment'} the probability {{}}"
+            + " given the evidence" * bool(given.observed or given.soft)
+            + ".",
+            _without_first_relation(sheet.numerals.answer(found.probability)),
+        )
+
+
+def _without_first_relation(sides: Sequence[Side]) -> Tex:
+    return (sides[0].tex if sides[0].relation == EQUALS else tuple(sides[0]), *map(tuple, sides[1:]))
+
+
+def check_best(sheet: Sheet, found: Best, run: Any = None) -> None:
+    """The weight and the ties must be enumeration's."""
+
+    def pairs(whole: Enumeration) -> Iterator[tuple[Any, Any]]:
+        weight, ties = whole.best(*found.variables)
+        ours = list(islice(found.ties, MOST_TIES + 1))
+        yield found.weight, weight
+        yield sum(tie in ties for tie in ours), min(len(ties), MOST_TIES + 1)
+
+    state_check(sheet, found.given, pairs, run)
+
+
+def assignment(sheet: Sheet, states: Mapping[str, Any]) -> Tex:
+    """A = a, B = b."""
+    return joined((COMMA, r"\ "), ends(sheet.notation.settings(states), _MOST_SETTINGS)) or words(
+        "nothing to choose"
+    )
+
+
+def _backtrack(narrator: Narrator) -> None:
+    tables, sheet = narrator.tables, narrator.sheet
+    assert tables.run is not None
+    positions: dict[str, int] = {}
+    choices = tables.run.backtracker().descend(positions)
+    choices = [each for each in choices if not set(each.variables) <= tables.given.observed.keys()]
+    sheet.say("We undo the maximisations, last first, each time keeping the states that reached the maximum.")
+    for choice in sheet.some(choices, sheet.extent.steps, narrator.skip):
+        _choose(narrator, choice, positions)
+
+
+def _choose(narrator: Narrator, choice: Choice, positions: Mapping[str, int]) -> None:
+    """One turn: the weight of each option, given the states chosen before it."""
+    tables, sheet, step, observed = (
+        narrator.tables,
+        narrator.sheet,
+        choice.step,
+        narrator.tables.given.observed,
+    )
+    notation, ring = tables.notation, tables.workings.ring
+    free = [name for name in choice.variables if name not in observed]
+    fixed = {name: positions[name] for name in (*step.keep, *choice.variables) if name not in free}
+    chosen = notation.settings(tables.given.states({name: positions[name] for name in free}))
+    earlier = notation.settings(tables.given.states({name: fixed[name] for name in step.keep}))
+    origin = narrator.numbers.get(step.output) or narrator.earlier(step.output)
+    where = f"the maximum in step {origin}" if origin else "the maximum"
+    opening = say(f"At {{}}, {where}", listed(earlier)) if earlier else say(where.capitalize())
+    tie = " Other states tie with it, and serve as well." * (len(choice.best) > 1)
+    sheet.steps += 1
+    sheet.add(blocks.Step(f"{sheet.steps}.", say(f"{{}} is reached by {{}}.{tie}", opening, listed(chosen))))
+    options = [
+        (turn, at)
+        for turn, option in enumerate(choice.options)
+        for at in [dict(zip(choice.variables, option, strict=True))]
+        if fixed.items() >= {name: at[name] for name in at if name in observed}.items()
+    ]
+    most = sheet.extent.entries
+    shown = options if len(options) <= most else [each for each in options if each[0] in choice.best][:most]
+    cases = []
+    for turn, at in shown:
+        number = ring.quotient(choice.weights[turn], choice.denominator)
+        result = sheet.numerals.logarithm(number) if tables.logs else sheet.numerals.shown(number)
+        terms = [narrator.term(step, {**fixed, **at})]
+        working = arithmetic(terms, True, sheet.extent.terms, tables.logs) if sheet.extent.numbers else None
+        mark = words("tie" if len(choice.best) > 1 else "best") if turn in choice.best else ""
+        states = tuple(tables.states({name: at[name] for name in free}))
+        cases.append(
+            Case(
+                states,
+                Line(joined(COMMA, states), chain(working, result.side)),
+                mark and (r"\leftarrow ", mark),
+            )
+        )
+    starred = [f"{{{notation.name(name)}}}^{{\\ast}}" for name in free]
+    general = (r"\arg", narrator.over(r"\max", free), narrator.product(step, fixed))
+    formula = Line.of(starred[0] if len(free) == 1 else call("", starred), general)
+    sheet.add(Working(formula, tuple(notation.names(free)), tuple(cases), always_table=True))
+    if len(shown) < len(options):
+        sheet.remark(
+            f"The other {counted(len(options) - len(shown), 'option')} weigh no more, and are left out."
+        )
+
+
+def _ranking(narrator: Narrator, count: int) -> None:
+    """The best few. Each differs from an earlier one at one turn of the backtracking."""
+    sheet, run = narrator.sheet, narrator.tables.run
+    assert run is not None
+    sheet.heading("Answer")
+    sheet.say(
+        "Each further assignment follows a better one up to some turn of the backtracking, takes another option "
+        "there, and the best options after it. In order of weight:"
+    )
+    given, shown = run.given, min(count, sheet.extent.rows)
+    if sheet.blank:
+        sheet.display(
+            *(Line(f"{rank + 1}.", (Side(r"\quad ", LONG_BLANK),)) for rank in range(shown or 1)), boxed=True
+        )
+        return
+    variables = run.best.variables
+    found = top_k(given.original, shown, *variables, **given.keywords)
+    lines = []
+    for rank, each in enumerate(found, 1):
+        working = (
+            _product_at(sheet, given, each.assignment) if len(variables) == len(given.unobserved) else None
+        )
+        lines.append(Line(f"{rank}.", (Side(r"\quad ", assignment(sheet, each.assignment)),)))
+        lines.append(
+            Line("", (Side(r"\quad ", words("weight")), *chain(working, *sheet.numerals.answer(each.weight))))
+        )
+    if lines:
+        sheet.display(*lines, boxed=True)
+    if len(found) < count:
+        sheet.remark("No other assignment is possible." if len(found) < shown else "The rest are left out.")
+
+    def pairs(whole: Enumeration) -> Iterator[tuple[Any, Any]]:
+        ranked = sorted(whole.weights(*variables).values(), reverse=True)
+        return zip((each.weight for each in found), ranked, strict=False)
+
+    if not given.model.symbols:
+        state_check(sheet, given, pairs, run)
+
+
+def _product_at(sheet: Sheet, given: Given, states: Mapping[str, Any]) -> Side | None:
+    """The entry of each factor at a whole assignment."""
+    at = {name: given.model.variable(name).index(state) for name, state in states.items()} | given.observed
+    factors = [*given.model.factors, *given.soft.values()]
+    entries = [sheet.numerals.entry(f.entries[tuple(at[name] for name in f.scope)]) for f in factors]
+    return arithmetic([entries], False, sheet.extent.terms) if entries and sheet.extent.numbers else None
+
+
+def regions(sheet: Sheet, found: Best) -> None:
+    """With one symbol, the best assignment on each interval of its range."""
+    pieces = found.regions
+    symbol = sheet.notation.name(pieces[0].symbol.name) if pieces else ""
+    sheet.say(
+        "Which assignment is best depends on {}. The weight of an assignment is a function of it, and the best "
+        "one changes only where two of these functions cross.",
+        symbol,
+    )
+    sheet.heading("Answer")
+    if sheet.blank:
+        sheet.verdict()
+        return
+    lines = []
+    for piece in pieces:
+        low, high = (sheet.numerals.shown(end, 60).cell for end in (piece.low, piece.high))
+        signs = [" < " if is_open else r" \leq " for is_open in (piece.low_is_open, piece.high_is_open)]
+        whole = len(found.variables) == len(found.given.unobserved)
+        working = _product_at(sheet, found.given, piece.assignment) if whole else None
+        interval = (low, signs[0], symbol, signs[1], high, r"\colon ")
+        lines.append(Line(interval, (Side(r"\quad ", assignment(sheet, piece.assignment)),)))
+        weight = chain(working, *sheet.numerals.answer(piece.weight))
+        lines.append(Line("", (Side(r"\quad ", words("weight")), *weight)))
+    sheet.display(*lines, boxed=True)

@@ -1,0 +1,272 @@
+"""Each algorithm's plan, told phase by phase with its pictures."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import networkx as nx
+
+from exactfg.algebra.table import Scope
+from exactfg.derivations.opening import MOST_NODES
+from exactfg.derivations.pages.blocks import Block, Text, counted, listed, plain, say
+from exactfg.derivations.pages.blocks import Step as Sentence
+from exactfg.derivations.pages.formulas import COMMA, Tex, braced, ends, flat, joined, words
+from exactfg.derivations.sentences import RULES, sentence
+from exactfg.derivations.sheet import Sheet
+from exactfg.derivations.steps import Narrator
+from exactfg.derivations.tables import PlanTables
+from exactfg.drawing.graphs import factor_graph, junction_tree, markov_net
+from exactfg.graphs.orders import Order
+from exactfg.model.bayes_net import BayesNet
+from exactfg.plans.steps import Case, Ref, Restrict, Step
+
+_HEADINGS = {"potentials": "Potentials", "inward": "Inward pass", "outward": "Outward pass"}
+
+
+def derive(
+    narrator: Narrator, targets: Sequence[Ref], introduce: bool = True, headings: bool = True
+) -> list[Step]:
+    """Print the passes that lead to the targets. Returns the steps that are left: beliefs and totals."""
+    tables, sheet = narrator.tables, narrator.sheet
+    recalled, steps = narrator.plan_for(targets)
+    if introduce:
+        _introduce(narrator, steps)
+    place = len(sheet.blocks)
+    if tables.method == "elimination":
+        return _eliminate(narrator, targets)
+    if recalled:
+        sheet.say("We already have {}.", listed([narrator.recall(ref) for ref in recalled]))
+    phase_of = {step.output: phase for phase, each in tables.workings.plan.phases.items() for step in each}
+    left: list[Step] = []
+    for phase, group in groupby(steps, key=lambda step: phase_of[step.output]):
+        if phase == "cases":
+            _cases(narrator, list(group), headings)
+        elif phase in _HEADINGS:
+            if headings:
+                sheet.heading(_HEADINGS[phase])
+            tell_all(narrator, list(group))
+        else:
+            left += group
+    if introduce and any(step.output.role == "message" for step in steps):
+        sheet.blocks[place:place] = _figure(narrator)
+    return left
+
+
+def tell_all(narrator: Narrator, steps: Sequence[Step]) -> None:
+    """Each step after its sentence. A very long series is abridged."""
+    for step in narrator.sheet.some(steps, narrator.extent.steps, narrator.skip):
+        narrator.tell(step, sentence(narrator, step))
+
+
+def _introduce(narrator: Narrator, steps: Sequence[Step]) -> None:
+    """The rules of the algorithm the first time that it is used, and its choices each time."""
+    tables, sheet, run = narrator.tables, narrator.sheet, narrator.tables.run
+    assert run is not None
+    method, said = tables.method, Text()
+    if tables.tree is not None:
+        _describe_tree(tables)
+    if method == "cutset":
+        free = tables.notation.names(name for name in run.cutset if name not in tables.given.observed)
+        if free:
+            said += say(
+                "Fixing {} breaks every cycle, so we run sum-product once for each case and add up. ",
+                listed(free),
+            )
+        else:
+            said += (
+                "No cycle is left once any evidence is fixed, so the cutset is empty and there is one case. "
+            )
+        method = "sum-product"
+    if sheet.first_time("rules", method):
+        said += RULES[method] + " "
+    if tables.logs and sheet.first_time("logs"):
+        said += "We work with logarithms (max-sum), so each product becomes a sum. "
+    if method != "elimination" and sheet.first_time("scale", tables.normalise):
+        said += (
+            "Each message is divided by its sum. " if tables.normalise else "Messages are left unnormalised. "
+        )
+    if any(ref.role in ("evidence", "indicator") for step in steps for ref in step.inputs):
+        if sheet.first_time("indicator"):
+            said += say("Evidence enters as an indicator {}, which is 1 if its condition holds and 0 if not. ",
+                        r"\mathbf{1}\lbrack{\cdot}\rbrack")  # fmt: skip
+        if tables.tree is not None and sheet.first_time("zeros"):
+            said += "Entries and terms that it makes 0 are not listed. "
+    if said.parts:
+        sheet.say("{}", said)
+
+
+def _figure(narrator: Narrator) -> list[Block]:
+    """The graph that messages pass over, with the number of each one's step."""
+    tables, sheet, run = narrator.tables, narrator.sheet, narrator.tables.run
+    assert run is not None
+    model, tree = tables.given.model, tables.tree
+    sent = {
+        ref.names: number
+        for ref, number in narrator.numbers.items()
+        if ref.role == "message" and not ref.case
+    }
+    root = next(iter(run.plan.roots), None)
+    numbered = "Each arrow is a message, with the number of its step. " * bool(sent)
+    if (2 * len(tree.cliques) if tree else len(model.variables) + len(model.factors)) > MOST_NODES:
+        return sheet.no_figure() if sheet.first_time("no figure") else []
+    labels = sheet.notation.labels([*model.variables, *model.factors_by_name])
+    if tree is not None:
+        titles = {name: tables.node(name) for name in tree.cliques}
+        return sheet.figure(
+            say(
+                f"The junction tree, with root {{}} and a box for each separator. {numbered}",
+                titles[root or ""],
+            ),
+            lambda: junction_tree(
+                tree.cliques, tree.edges, labels=labels, messages=sent, root=root, titles=titles
+            ),
+        )
+    shaded = {*tables.given.observed, *run.cutset}
+    caption = (
+        plain("The factor graph. ")
+        if root is None
+        else say("The factor graph, with root {}. ", tables.node(root))
+    )
+    shading = f"{'Fixed' if run.cutset else 'Observed'} variables are shaded." * bool(shaded)
+    return sheet.figure(
+        caption + numbered + shading,
+        lambda: factor_graph(model, shaded=shaded, labels=labels, messages=sent, root=root),
+    )
+
+
+def _describe_tree(tables: PlanTables) -> None:
+    """From the moral graph to the cliques and separators, unless the sheet has this tree already."""
+    sheet, tree, model, notation = tables.sheet, tables.tree, tables.given.model, tables.notation
+    assert tree is not None
+    if not sheet.first_time(
+        "tree", tuple(tree.cliques.items()), tree.edges, tuple(tree.factor_scopes.items())
+    ):
+        sheet.say("The junction tree is the same as before.")
+        return
+    sheet.heading("Building the tree")
+    if tree.order is None:
+        sheet.say("The tree is given. Each factor goes to one clique that holds all its variables.")
+    else:
+        graph = model.markov_graph()
+        if isinstance(model, BayesNet):
+            dag = model.dag()
+            married = [
+                pair for pair in graph.edges if not dag.has_edge(*pair) and not dag.has_edge(*pair[::-1])
+            ]
+            joins = say("joins the parents {}, and ", _edges(sheet, married)) if married else Text()
+            opening = say("The moral graph {}drops the arrows. ", joins)
+        else:
+            opening = plain("We start from the graph that joins variables which share a factor. ")
+        fill_in = "adds no fill-in edge: the graph is already triangulated"
+        fill_in_text = say(
+            f"adds the fill-in edge{'s' * (len(tree.fill_in) > 1)} {{}}", _edges(sheet, tree.fill_in)
+        )
+        sheet.say(
+            "{}Eliminating in the order {} {}.",
+            opening,
+            order_of(sheet, tree.order),
+            fill_in_text if tree.fill_in else plain(fill_in),
+        )
+        sheet.add(*triangulation_figure(sheet, graph, tree.fill_in, isinstance(model, BayesNet)))
+        sheet.say(
+            "Its maximal cliques form the tree. Each factor goes to one clique that holds all its variables."
+        )
+    assigned: dict[str, list[Tex]] = {name: [] for name in tree.cliques}
+    for factor, clique in tree.assignment.items():
+        assigned[clique].append(notation.name(factor))
+    around = tree.graph()
+    rows = [
+        (
+            tables.node(name),
+            braced(notation.names(scope)),
+            joined(COMMA, ends(assigned[name], 12)) or words("none"),
+            joined(COMMA, ends([(tables.node(other), r"\colon ", braced(notation.names(tree.separator(name, other))))
+                                for other in around[name] if int(other[1:]) > int(name[1:])], 8)),
+        )
+        for name, scope in tree.cliques.items()
+    ]  # fmt: skip
+    head = ["clique", "variables", "factors", "separator with later cliques"]
+    columns = 3 + bool(tree.edges)
+    sheet.table(list(map(words, head[:columns])), [row[:columns] for row in rows], what="cliques")
+
+
+def triangulation_figure(
+    sheet: Sheet, graph: "nx.Graph[str]", fill_in: Sequence[tuple[str, str]], moral: bool
+) -> list[Block]:
+    """A graph with its fill-in edges dashed."""
+    if not 0 < len(graph) <= MOST_NODES or not (moral or fill_in):
+        return []
+    labels = sheet.notation.labels(graph)
+    caption = ("The moral graph" if moral else "The graph") + ", with its fill-in edges dashed" * bool(
+        fill_in
+    )
+    return sheet.figure(plain(caption + "."), lambda: markov_net(graph, labels=labels, fill_in=fill_in))
+
+
+def order_of(sheet: Sheet, order: Order) -> Tex:
+    """An elimination order, as a list."""
+    return joined(COMMA, ends(sheet.notation.names(order), 60)) or r"\emptyset "
+
+
+def edge(sheet: Sheet, pair: Scope) -> Tex:
+    """A–B."""
+    return joined(r"\text{–}", sheet.notation.names(pair))
+
+
+def _edges(sheet: Sheet, pairs: Sequence[Scope]) -> Text:
+    return listed([edge(sheet, pair) for pair in pairs])
+
+
+def _eliminate(narrator: Narrator, targets: Sequence[Ref]) -> list[Step]:
+    """Each elimination, with the factors that remain after it."""
+    tables, sheet, plan = narrator.tables, narrator.sheet, narrator.tables.workings.plan
+    assert tables.run is not None
+    assert tables.run.order is not None
+    eliminations = plan.phases["eliminate"]
+    tables.study(plan.steps)
+    made = {step.output for step in plan.steps if not isinstance(step, Restrict)}
+    uses = (ref for step in (*eliminations, plan.phases["beliefs"][0]) for ref in step.inputs)
+    rank = {name: at for at, name in enumerate(tables.given.model.factors_by_name)}
+    starting = [ref for ref in uses if ref not in made and ref.role != "ones"]
+    remaining = dict.fromkeys(sorted(starting, key=lambda ref: rank.get(ref.names[-1], len(rank))))
+
+    def factors() -> Text:
+        most = sheet.extent.terms
+        first = [tables.name(ref) for ref, _ in zip(remaining, range(most), strict=False)]
+        more = [plain(f"{len(remaining) - most:,} more")] * (len(remaining) > most)
+        return listed([*first, *more], most + 1) if remaining else plain("none")
+
+    if plan.phases["evidence"]:
+        sheet.say("With the observed states put in, the factors are {}.", factors())
+    if eliminations:
+        sheet.say("We eliminate in the order {}.", order_of(sheet, tables.run.order))
+        sheet.heading("Elimination")
+    done = 0
+    for turn in sheet.some(range(len(eliminations)), sheet.extent.steps, narrator.skip):
+        for step in eliminations[done : turn + 1]:
+            for ref in step.inputs:
+                remaining.pop(ref, None)
+            remaining[step.output] = None
+        done = turn + 1
+        narrator.tell(eliminations[turn], sentence(narrator, eliminations[turn]))
+        sheet.add(Sentence("", say("Remaining: {}.", factors())))
+    passed = {step.output for step in eliminations}
+    return [step for step in plan.needed_for(targets, passed) if not narrator.is_silent(step)]
+
+
+def _cases(narrator: Narrator, steps: Sequence[Step], headings: bool) -> None:
+    """The cases of a cutset, each under its own heading."""
+    tables, sheet = narrator.tables, narrator.sheet
+
+    def gap(count: int) -> None:
+        sheet.remark(f"The next {counted(count, 'case')} go the same way, and are left out.")
+
+    cases = [(case, list(group)) for case, group in groupby(steps, key=lambda step: step.output.case)]
+    for case, group in sheet.some(cases, sheet.extent.cases, gap):
+        assert isinstance(case, Case)
+        if case.positions:
+            settings = joined(COMMA, tables.notation.settings(tables.given.states(dict(case.positions))))
+            if headings and len(flat(settings)) < 120:
+                sheet.heading(say(f"Case {tables.cases[case]}: {{}}", settings))
+            else:
+                sheet.say("{}.", settings, lead=f"Case {tables.cases[case]}:")
+        tell_all(narrator, group)

@@ -1,0 +1,209 @@
+"""Fitting blocks to a width: breaking lines, and splitting tables. All lengths are in ems."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from exactfg.derivations.pages.blocks import (
+    Block,
+    Equations,
+    Figure,
+    Heading,
+    Line,
+    Paragraph,
+    Step,
+    Table,
+    Tables,
+    Working,
+    say,
+)
+from exactfg.derivations.pages.formulas import COMMA, EQUALS, Tex, broken, joined, width, words
+
+T = TypeVar("T")
+
+INDENT = 2.2
+_COLUMN_GAP, _TABLE_GAP = 1.2, 2.0
+_MOST_ROWS, _MOST_BOXED = 24, 16
+
+
+class Row(NamedTuple):
+    """One printed line of a display, in the two parts that meet at the alignment point."""
+
+    left: Tex
+    right: Tex
+    starts: bool
+
+
+@dataclass(frozen=True)
+class Display:
+    """Equations, broken into printed lines."""
+
+    rows: tuple[Row, ...]
+    boxed: bool = False
+
+
+Fitted: TypeAlias = Heading | Paragraph | Step | Display | Tables | Figure
+
+
+def fit(blocks: Iterable[Block], room: float) -> Iterator[Fitted]:
+    """The blocks in forms that are no wider than `room`, and that a page can break between."""
+    for block in blocks:
+        if isinstance(block, Working):
+            yield from _working(block, room)
+        elif isinstance(block, Equations):
+            rows = _rows(block.lines, room - INDENT - 1.5 * block.boxed)
+            if not block.boxed:
+                yield Display(rows)
+            else:
+                yield from (Display(tuple(part), True) for part in _evenly(rows, _MOST_BOXED))
+        elif isinstance(block, Tables):
+            yield from _tables(block, room - INDENT * (not block.centred))
+        else:
+            yield block
+
+
+def _rows(lines: Sequence[Line], room: float) -> tuple[Row, ...]:
+    """Left sides go before the alignment point, unless they would leave too little room after it."""
+    widest = max(width(line.left) for line in lines)
+    needed = max((width(tuple(side)) for line in lines for side in line.sides), default=0)
+    aligned = widest + min(needed, max(room * 0.55, 26)) <= room
+    room -= widest * aligned
+    rows = []
+    for line in lines:
+        printed = [] if aligned else _hanging(line.left, room)
+        for side in map(tuple, line.sides):
+            if printed and width((printed[-1], side)) <= room and not _continues(printed[-1], line):
+                printed[-1] = (printed[-1], side)
+            else:
+                printed += _hanging(side if aligned else (r"\quad ", side), room)
+        lefts = [line.left] if aligned else []
+        rows += [Row(*pair, at == 0) for at, pair in enumerate(zip_longest(lefts, printed, fillvalue=""))]
+    return tuple(rows)
+
+
+def _continues(printed: Tex, line: Line) -> bool:
+    """After a broken side, the next is easier to find on a line of its own. A short result may share one."""
+    return isinstance(printed, tuple) and printed[:1] == (r"\qquad ",) and width(line.sides[-1].tex) > 10
+
+
+def _hanging(tex: Tex, room: float) -> list[Tex]:
+    first, *rest = [tex] if width(tex) <= room else broken(tex, room - 2)
+    return [first, *((r"\qquad ", line) for line in rest)]
+
+
+def _working(block: Working, room: float) -> Iterator[Fitted]:
+    if (len(block.variables) > 1 or block.always_table) and block.cases:
+        table = _as_table(block)
+        if table_width(table) <= room - INDENT:
+            yield Display(_rows([block.formula], room - INDENT))
+            abreast = 2 * table_width(table) + _TABLE_GAP <= room - INDENT and len(table.rows) > 5
+            parts = _evenly(table.rows, min(math.ceil(len(table.rows) / (1 + abreast)), _MOST_ROWS))
+            yield Tables(tuple(replace(table, rows=tuple(part)) for part in parts), centred=False)
+            return
+    lines = [block.formula]
+    for _, (left, (*sides, last)), mark in block.cases:
+        lines.append(Line(left, (*sides, last._replace(tex=(last.tex, r"\quad ", mark)) if mark else last)))
+    yield Display(_rows(lines, room - INDENT))
+
+
+def _as_table(block: Working) -> Table:
+    """The states, the arithmetic if there is any, and the result."""
+    worked = any(len(case.line.sides) > 1 for case in block.cases)
+    rows = []
+    for states, (_, (first, *rest)), mark in block.cases:
+        opening: Tex = first.tex if first.relation == EQUALS else tuple(first)
+        result: Tex = ("{}", *map(tuple, rest or [first])) if worked else opening
+        rows.append(
+            (*states, *[opening if rest else ""] * worked, (result, r"\quad ", mark) if mark else result)
+        )
+    keys = len(block.variables)
+    head = (
+        *block.variables,
+        *[words("working")] * worked,
+        (r"\quad ", words("value")) if worked else words("value"),
+    )
+    return Table(head, tuple(rows), "l" * keys + ("l=" if worked else "l"), keys)
+
+
+def _widths(table: Table) -> list[float]:
+    return [max(map(width, column)) for column in zip(table.head, *table.rows, strict=True)]
+
+
+def table_width(table: Table) -> float:
+    """With the gaps between its columns."""
+    return max(sum(_widths(table)) + _COLUMN_GAP * len(table.head), width(table.caption) + _COLUMN_GAP)
+
+
+def _tables(block: Tables, room: float) -> Iterator[Fitted]:
+    ready: list[Table] = []
+    for whole in block.tables:
+        if width(whole.caption) > room - 2:
+            yield from [Tables(tuple(ready), block.centred)] * bool(ready)
+            yield Paragraph(say("{}", whole.caption))
+            ready, whole = [], replace(whole, caption="")
+        parts = [_wrapped(part, room) for part in _by_columns(whole, room)]
+        if all(table_width(part) <= room for part in parts):
+            ready += [replace(p, rows=tuple(rows)) for p in parts for rows in _evenly(p.rows, _MOST_ROWS)]
+        else:
+            yield from [Tables(tuple(ready), block.centred)] * bool(ready)
+            ready = []
+            yield from _as_list(whole)
+    yield from [Tables(tuple(ready), block.centred)] * bool(ready)
+
+
+def _by_columns(table: Table, room: float) -> Iterator[Table]:
+    """A table with many columns as several, each with the key columns. One with few is left to wrap."""
+    widths = [each + _COLUMN_GAP for each in _widths(table)]
+    keys, left = list(range(table.keys)), room - sum(widths[: table.keys])
+    if sum(widths) <= room or (len(widths) - table.keys <= 3 and max(widths) > 14):
+        yield table
+        return
+    groups: list[list[int]] = [[]]
+    for column in range(table.keys, len(widths)):
+        if groups[-1] and sum(widths[at] for at in [*groups[-1], column]) > left:
+            groups.append([])
+        groups[-1].append(column)
+    for group in groups:
+        head, *rows = (tuple(row[at] for at in keys + group) for row in (table.head, *table.rows))
+        yield replace(
+            table, head=head, rows=tuple(rows), align="".join(table.align[at] for at in keys + group)
+        )
+
+
+def _wrapped(table: Table, room: float) -> Table:
+    """The table with its widest cells broken over several rows."""
+    widths = _widths(table)
+    share, left = math.inf, room - _COLUMN_GAP * len(widths)
+    for done, size in enumerate(sorted(widths)):
+        if size > left / (len(widths) - done):
+            share = left / (len(widths) - done)
+            break
+        left -= size
+    rows = (zip_longest(*(broken(cell, share) for cell in row), fillvalue="") for row in table.rows)
+    return replace(table, rows=tuple(line for row in rows for line in row))
+
+
+def _as_list(table: Table) -> Iterator[Paragraph]:
+    """A table that no splitting makes narrow enough, as a line of text for each row."""
+    if table.caption:
+        yield Paragraph(say("{}", table.caption))
+    for row in table.rows:
+        cells = [(head, r"\colon ", cell) for head, cell in zip(table.head, row, strict=True)]
+        yield Paragraph(say("{}", joined(COMMA, cells)), small=True)
+
+
+def _evenly(items: Sequence[T], most: int) -> list[Sequence[T]]:
+    size = math.ceil(len(items) / math.ceil(len(items) / most)) if items else 1
+    return [items[start : start + size] for start in range(0, len(items) or 1, size)]
+
+
+def scales(figure: Figure, room: float) -> list[float]:
+    """The scale of each picture. They shrink a little if that puts them side by side."""
+    points = 10 * room - 2
+    together = (points - 10 * _TABLE_GAP * len(figure.pictures)) / sum(each.width for each in figure.pictures)
+    return [
+        min(each.scale_to_fit(points, 520), together if together >= 0.8 and len(figure.pictures) > 1 else 1)
+        for each in figure.pictures
+    ]

@@ -1,0 +1,216 @@
+"""One question: how it is put, and which write-up answers it."""
+
+from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from typing import Any
+
+from exactfg.derivations import marginals, maxima, structure
+from exactfg.derivations.loopy import loopy
+from exactfg.derivations.notation import probability
+from exactfg.derivations.opening import describe_evidence
+from exactfg.derivations.pages.blocks import Text, listed, say
+from exactfg.derivations.pages.formulas import COMMA, braced, joined
+from exactfg.derivations.sentences import NAMES
+from exactfg.derivations.sheet import Sheet
+from exactfg.derivations.steps import Narrator
+from exactfg.derivations.tables import PlanTables
+from exactfg.errors import ModelError, UndecidedComparison, UnknownName, excerpt
+from exactfg.graphs.structure import separated
+from exactfg.inference.algorithms import eliminate
+from exactfg.inference.best import most_probable
+from exactfg.inference.loopy import loopy_propagation
+from exactfg.inference.run import Run
+from exactfg.model.bayes_net import BayesNet
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.given import Given
+from exactfg.plans.steps import PARTITION, Ref
+from exactfg.questions.answers import cost_of
+from exactfg.questions.methods import MAXIMISING, Choices, method_for, run_for
+from exactfg.questions.question import Question
+
+GRAPH_ONLY = ("independent", "blanket", "parameters", "width", "multiplications", "additions")
+"""The kinds of question that need no numbers."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """A question as the user gave it, with how it is to be worked."""
+
+    question: Any
+    label: Any = None
+    points: Any = None
+    method: str | None = None
+    order: Any = None
+    root: Any = None
+    rounds: int = 5
+
+    @classmethod
+    def read(cls, raw: Any, **defaults: Any) -> "Task":
+        """Text, or a dict with `question`. One that names its own method takes no order or root from the sheet."""
+        if not isinstance(raw, Mapping):
+            return cls(raw, **defaults)
+        known = [each.name for each in fields(cls)]
+        for key in raw:
+            if key not in known:
+                raise UnknownName.among(key, known, "key", "A question")
+        if "question" not in raw:
+            raise ModelError(
+                f"{excerpt(raw)} has no question. Write it as {{'question': 'P(A)', 'points': 2}}."
+            )
+        own = {key: value for key, value in raw.items() if value is not None}
+        if own.get("method", defaults["method"]) != defaults["method"]:
+            defaults = {"rounds": defaults["rounds"]}
+        return cls(**{"question": None} | defaults | own)
+
+    @property
+    def way(self) -> str | None:
+        """The method's name in its usual spelling."""
+        return self.method and str(self.method).lower().replace("_", "-").replace(" ", "-")
+
+    @property
+    def choices(self) -> Choices:
+        """The keywords for `run_for`."""
+        return {
+            "method": "max-product" if self.way == "max-sum" else self.way,
+            "order": self.order,
+            "root": self.root,
+        }
+
+
+def statement(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
+    """The question in words."""
+    if question.inner is not None:
+        return say(
+            f"How many {question.kind} does it take to find {{}}?", _wanted(sheet, model, question.inner)
+        )
+    if question.kind == "independent":
+        return say("Does the graph imply {}?", structure.independence(sheet, *question.nodes))
+    return say("Find {}.", _wanted(sheet, model, question))
+
+
+def _wanted(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
+    notation, kind = sheet.notation, question.kind
+    given = Given.of(model, **question.keywords)
+    conditions, names = notation.conditions(given), notation.names(question.variables)
+    if len(conditions) > 16:
+        conditions = notation.condition(given)
+    if kind == "P":
+        return say("{}", probability([*names, *notation.settings(question.event)], conditions))
+    if kind == "Z" and isinstance(model, BayesNet) and conditions and not (given.soft or given.intervened):
+        return say("{}", probability([*names, *conditions]))
+    variables, order = listed(names), joined(COMMA, names)
+    ends = [
+        notation.name(end) if isinstance(end, str) else braced(notation.names(end)) for end in question.nodes
+    ]
+    wanted = {
+        "Z": ("the unnormalised marginal of {}", variables)
+        if names
+        else ("the total weight {}", notation.total),
+        "MPE": (f"the most probable assignment of all {'other ' * bool(given.observed)}variables",),
+        "MAP": ("the most probable assignment of {}, with the rest summed out", variables),
+        "top": (
+            f"the {question.count} most probable assignments" + " of {}" * bool(names),
+            *[variables] * bool(names),
+        ),
+        "marginals": (f"the marginal of every {'other ' * bool(given.observed)}variable",),
+        "max_marginal": ("the max-marginal of {}", variables) if names else ("every max-marginal",),
+        "message": ("the message from {} to {}", *ends),
+        "max_message": ("the max-product message from {} to {}", *ends),
+        "eliminate": ("the new factor after eliminating {}" + " in that order" * (len(names) > 1), order),
+        "width": ("the induced width of the order {}", order),
+        "blanket": ("the Markov blanket of {}", variables),
+        "parameters": ("the number of free parameters",),
+    }[kind]
+    text = say(*wanted)  # type: ignore[arg-type]
+    return text + say(", given {}", listed(conditions)) if conditions else text
+
+
+def method_name(model: FactorGraph, question: Question, task: Task) -> str | None:
+    """The algorithm in words, if the question takes one."""
+    if question.kind in GRAPH_ONLY and question.inner is None:
+        return None
+    if task.way in ("loopy", "enumeration", "max-sum"):
+        return NAMES.get(task.way, task.way)
+    asked = question.inner or question
+    method = method_for(model, asked, **task.choices)
+    return NAMES["max-product" if method == "sum-product" and asked.kind in MAXIMISING else method]
+
+
+def solve(sheet: Sheet, model: FactorGraph, question: Question, task: Task) -> None:
+    """The working and the answer."""
+    kind, asked = question.kind, question.inner or question
+    given = Given.of(model, **asked.keywords)
+    describe_evidence(sheet, given)
+    if kind == "independent":
+        structure.separation(sheet, separated(model, *question.nodes))
+    elif kind == "blanket":
+        structure.blanket(sheet, model, *question.variables)
+    elif kind == "parameters":
+        structure.parameters(sheet, model)
+    elif kind == "width":
+        structure.induced_width(sheet, run_for(model, question))
+    elif question.inner is not None:
+        cost = cost_of(model, asked, **task.choices)
+        scopes = [() if asked.kind == "MAP" else (*asked.variables, *asked.event)]
+        scopes = [(name,) for name in given.unobserved] if asked.kind == "marginals" else scopes
+        if task.way == "enumeration":
+            structure.operations_by_enumeration(sheet, given, len(scopes), kind, cost)
+        else:
+            narrator = Narrator(PlanTables.of(sheet, run_for(model, asked, **task.choices)))
+            structure.operations_by_step(narrator, scopes, kind, cost)
+    elif task.way == "loopy":
+        names = [*question.variables, *question.event] if kind == "P" else given.unobserved
+        if kind not in ("P", "marginals") or (kind == "P" and len(names) > 1):
+            raise ModelError(
+                "Loopy propagation gives the belief of one variable at a time. Ask P(A), or marginals."
+            )
+        loopy(sheet, loopy_propagation(model, task.rounds, **question.keywords), names)
+    else:
+        solve_by(sheet, _run(model, question, task), question, logs=task.way == "max-sum")
+
+
+def _run(model: FactorGraph, question: Question, task: Task) -> Run:
+    if task.way == "enumeration":
+        if question.kind not in ("P", "Z", "MPE", "marginals", "max_marginal"):
+            raise ModelError(f"A write-up by enumeration does not answer {question.kind}. Name no method.")
+        given = Given.of(model, **question.keywords)
+        kept = dict.fromkeys([*given.unobserved, *question.variables, *question.event])
+        return eliminate(model, *kept, maximise=question.kind in MAXIMISING, **question.keywords)
+    choices = task.choices
+    if question.nodes and task.root is None and task.way not in ("hugin", "elimination", "cutset"):
+        # A message is the same whatever the root, and towards the root it needs only the inward pass.
+        run_for(model, question, **choices).message(*question.nodes)
+        choices["root"] = question.nodes[1]
+    return run_for(model, question, **choices)
+
+
+def solve_by(sheet: Sheet, run: Run, question: Question, logs: bool = False, cliques: bool = False) -> None:
+    """The working of a run that answers a question."""
+    kind, narrator = question.kind, Narrator(PlanTables.of(sheet, run))
+    narrator.tables.logs = logs
+    each = [(name,) for name in run.given.unobserved] or [()]
+    if kind in ("MPE", "MAP", "top"):
+        try:
+            run.workings.raw(PARTITION)
+        except UndecidedComparison:
+            if kind == "top":
+                raise
+            maxima.regions(
+                sheet, most_probable(run.given.original, *question.variables, **run.given.keywords)
+            )
+        else:
+            maxima.best(narrator, question.count if kind == "top" else None)
+    elif kind == "P":
+        marginals.posteriors(narrator, [(*question.variables, *question.event)], question.event)
+    elif kind == "marginals" and not run.maximised and each != [()]:
+        marginals.posteriors(narrator, each, {}, cliques)
+    elif kind == "marginals":
+        marginals.weights(narrator, each)
+    elif kind in ("Z", "max_marginal"):
+        marginals.weights(narrator, [question.variables])
+    elif kind == "eliminate":
+        if question.variables[-1] not in run.new_factors:
+            raise ModelError(f"{question.variables[-1]} is observed, so it is not eliminated. Leave it out.")
+        marginals.one_table(narrator, Ref("eliminated", question.variables[-1:]))
+    else:
+        marginals.one_table(narrator, marginals.message_between(run, *question.nodes))

@@ -1,0 +1,90 @@
+"""What is said before each step, and about each algorithm."""
+
+from exactfg.derivations.pages.blocks import Text, listed, plain, say
+from exactfg.derivations.pages.formulas import braced
+from exactfg.derivations.steps import Narrator
+from exactfg.plans.steps import Add, Step
+
+NAMES = {
+    "sum-product": "sum-product",
+    "max-product": "max-product",
+    "elimination": "variable elimination",
+    "junction-tree": "a junction tree (Shafer–Shenoy)",
+    "hugin": "a junction tree (Hugin)",
+    "cutset": "cutset conditioning",
+    "loopy": "loopy belief propagation",
+}
+
+RULES = {
+    "sum-product": "A variable sends the product of the messages from its other factors. A factor multiplies its "
+    "table by the messages from its other variables, and sums those variables out.",
+    "max-product": "A variable sends the product of the messages from its other factors. A factor multiplies its "
+    "table by the messages from its other variables, and maximises over those variables.",
+    "elimination": "Each step multiplies the factors that mention one variable, and removes that variable from the "
+    "product. The result is a new factor, which takes their place.",
+    "junction-tree": "A clique multiplies its potential by the messages from its other neighbours, and sends what is "
+    "left after removing the variables outside the separator.",
+    "hugin": "A clique sends its potential, reduced to the separator. The receiver multiplies its own potential by "
+    "that message, over what the separator held before. Separators start at 1, so only the outward pass divides, "
+    "and there 0/0 counts as 0.",
+}
+
+
+def sentence(narrator: Narrator, step: Step) -> Text:
+    """What a step does, without a full stop."""
+    tables, ref = narrator.tables, step.output
+    role, summed = ref.role, narrator.summed(step)
+    names = listed(tables.notation.names(summed))
+    removal = say("maximise over {}" if getattr(step, "maximise", False) else "sum out {}", names)
+    if role == "message":
+        return _message(narrator, step, removal if summed else None)
+    if role == "eliminated":
+        return say("Maximise over {}" if getattr(step, "maximise", False) else "Sum out {}", names)
+    if isinstance(step, Add):
+        return plain("Add up the cases")
+    if role in ("potential", "collected"):
+        doing = "The potential of {}" if role == "potential" else "{} takes in the messages from below"
+        return say(
+            doing if len(step.inputs) > 1 or role == "potential" else "{} is a leaf",
+            tables.node(ref.names[0]),
+        )
+    if role == "ratio":
+        return say("The update for {} is the new separator over the old", tables.node(ref.names[1]))
+    if role == "partial":
+        side = "first" if ref.names[1] == "before" else "last"
+        return plain(f"A running product of the {side} tables, which several steps share")
+    if role == "belief" and ref.names[0]:
+        what = "The calibrated table of {}" if tables.tree else "The belief at {}"
+        return say(what, tables.node(ref.names[0]))
+    if role == "belief":
+        return plain("Multiply the factors that remain")
+    if role == "marginal":
+        what = say(
+            "The max-marginal of {}" if tables.maximises else "The weight of {}",
+            listed(tables.notation.names(step.keep)),
+        )
+        return what + (
+            say(": {}", removal)
+            if summed
+            else ", with that of the rest of the graph" * (len(step.inputs) > 1)
+        )
+    weight = "best weight" if tables.maximises else "total weight"
+    if role == "total":
+        return say(f"The {weight} of the piece that holds {{}}", tables.node(ref.names[0]))
+    if role == "outside":
+        return plain(f"The {weight} of the other pieces")
+    return plain("The normalising constant" if role == "sum" else f"The {weight}")
+
+
+def _message(narrator: Narrator, step: Step, removal: Text | None) -> Text:
+    tables = narrator.tables
+    source, target = step.output.names
+    ends = tables.node(source), tables.node(target)
+    if tables.tree is not None:
+        route = say("From {} to {}, over the separator {}", *ends, braced(tables.notation.names(step.keep)))
+    else:
+        leaf = all(ref.role not in ("message", "partial") for ref in step.inputs) and tables.method != "loopy"
+        observed = source in tables.given.observed
+        route = say(f"From the {'observed ' * observed}{'leaf' if leaf else 'variable'} {{}} to {{}}"
+                    if leaf or observed else "From {} to {}", *ends)  # fmt: skip
+    return route + say(", {}", removal) if removal else route

@@ -1,0 +1,145 @@
+"""A write-up in the making: its blocks so far, and what it has already said."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from exactfg.algebra.entry import Entry
+from exactfg.derivations.document import Document
+from exactfg.derivations.notation import Notation
+from exactfg.derivations.numerals import Numerals, prefers_decimals
+from exactfg.derivations.options import Options
+from exactfg.derivations.pages.blocks import (
+    Block,
+    Equations,
+    Figure,
+    Heading,
+    Line,
+    Paragraph,
+    Side,
+    Table,
+    Tables,
+    Text,
+    listed,
+    plain,
+    say,
+)
+from exactfg.derivations.pages.formulas import BLANK, EQUALS, LONG_BLANK, Tex
+from exactfg.drawing.picture import Picture
+from exactfg.errors import TooLarge, UnknownName
+
+T = TypeVar("T")
+
+_SMALLEST_SCALE = 0.5
+
+
+class Sheet:
+    """`derived` holds the number of the step that made each table, by the table's signature."""
+
+    def __init__(self, options: Options) -> None:
+        self.options, self.extent, self.blank = options, options.extent, options.worksheet
+        self.notation = Notation(options)
+        self.numerals = Numerals(self.notation, self.extent, decimals=False)
+        self.blocks: list[Block] = []
+        self.derived: dict[int, int] = {}
+        self.steps = 0
+        self._signatures: dict[Hashable, int] = {}
+        self._said: set[Hashable] = set()
+        self._known: list[str] = []
+        self._after_model = 0
+
+    def meet(self, names: Iterable[str], entries: Iterable[Entry]) -> None:
+        """Take the letters in use, and the style of numbers, from a model."""
+        fresh = list(names)
+        self._known += fresh
+        self.notation.learn(fresh)
+        self.numerals.decimals = prefers_decimals(entries)
+
+    def signature(self, description: Hashable) -> int:
+        """A number that is the same for two tables if they have one name and are made in one way."""
+        return self._signatures.setdefault(description, len(self._signatures))
+
+    def first_time(self, *topic: Hashable) -> bool:
+        """Whether a topic is new. After this it is not."""
+        new = topic not in self._said
+        self._said.add(topic)
+        return new
+
+    def add(self, *blocks: Block) -> None:
+        self.blocks += blocks
+
+    def heading(self, text: str | Text, level: int = 2) -> None:
+        self.add(Heading(level, plain(text) if isinstance(text, str) else text))
+
+    def say(self, template: str, *fillers: Tex | Text, lead: str = "") -> None:
+        self.add(Paragraph(say(template, *fillers), lead))
+
+    def remark(self, template: str, *fillers: Tex | Text, lead: str = "") -> None:
+        self.add(Paragraph(say(template, *fillers), lead, small=True))
+
+    def display(self, *lines: Line, boxed: bool = False) -> None:
+        self.add(Equations(lines, boxed))
+
+    def table(
+        self, head: Sequence[Tex], rows: Sequence[Sequence[Tex]], keys: int = 1, what: str = "rows"
+    ) -> None:
+        """A table, cut to the number of rows that the level of detail allows."""
+        self.add(Tables((Table.of(head, rows[: self.extent.rows], keys),), centred=False))
+        if len(rows) > self.extent.rows:
+            self.remark(f"The other {len(rows) - self.extent.rows:,} {what} are left out.")
+
+    def result(self, number: Callable[[], Any]) -> list[Side]:
+        """An answer beside its decimal, or on a worksheet a blank."""
+        return [Side(EQUALS, BLANK)] if self.blank else self.numerals.answer(number())
+
+    def verdict(self, *lines: Tex) -> None:
+        """An answer in words, or on a worksheet a blank."""
+        self.display(
+            *(Line("", (Side("", line),)) for line in ([LONG_BLANK] if self.blank else lines)), boxed=True
+        )
+
+    def figure(self, caption: Text, *makers: Callable[[], Picture]) -> list[Block]:
+        """Pictures, or if they would be too small to read, a remark that says so."""
+        if not self.options.figures:
+            return []
+        try:
+            pictures = tuple(make() for make in makers)
+            if all(picture.scale_to_fit(height=520) >= _SMALLEST_SCALE for picture in pictures):
+                return [Figure(pictures, caption)]
+        except TooLarge:
+            pass
+        return self.no_figure()
+
+    def no_figure(self) -> list[Block]:
+        """The remark that stands for a picture."""
+        if not self.options.figures:
+            return []
+        return [Paragraph(plain("The picture is too large for a page, and is left out."), small=True)]
+
+    def some(self, items: Sequence[T], most: int, gap: Callable[[int], None]) -> Iterator[T]:
+        """The items, or if there are more than `most`, the first and last few with a call of `gap` between."""
+        if len(items) <= most:
+            yield from items
+            return
+        first, last = max(most // 2, 1), max(most // 8, 1)
+        yield from items[:first]
+        gap(len(items) - first - last)
+        yield from items[-last:]
+
+    def model_is_described(self) -> None:
+        """Mark the place for remarks on notation, which are known only at the end."""
+        self._after_model = self._after_model or len(self.blocks)
+
+    def finish(self) -> Document:
+        """The document."""
+        for name in self.notation.given_names:
+            if name not in self._known:
+                raise UnknownName.among(name, dict.fromkeys(self._known), "variable, factor or symbol")
+        remarks = []
+        if legend := self.notation.legend():
+            remarks.append(say("To keep formulas short we write {}.", listed(legend, 500)))
+        if self.numerals.has_rounded:
+            rounding = f"A number of more than {self.extent.digits} digits is shown rounded, after {{}}. "
+            remarks.append(say(rounding + "The computation itself is exact throughout.", r"\approx"))
+        self.blocks[self._after_model : self._after_model] = map(Paragraph, remarks)
+        title = self.options.title or ("Worksheet" if self.blank else "Worked solution")
+        return Document(str(title), tuple(self.blocks), bool(self.options.fragment))
