@@ -24,6 +24,7 @@ KINDS = ("bayes", "markov", "moral", "triangulated", "factor", "junction-tree", 
 @click.option(
     "--label", "labels", multiple=True, metavar="NAME=LATEX", help="LaTeX math for a name. Repeatable."
 )
+@click.option("--steps", type=click.IntRange(1), help="The steps to draw of an HMM with no evidence.")
 @options.set_option
 def command(
     model: str,
@@ -32,6 +33,7 @@ def command(
     kind: str | None,
     evidence: tuple[str, ...],
     labels: tuple[str, ...],
+    steps: int | None,
     values: tuple[str, ...],
     **choices: Any,
 ) -> None:
@@ -48,25 +50,46 @@ def command(
     from exactfg.questions.answers import answer
     from exactfg.questions.methods import run_for
     from exactfg.questions.question import Question
+    from exactfg.questions.reading import read_conditions
 
     format_of(output)
     latex = {name.strip(): text for name, _, text in (label.partition("=") for label in labels)}
     if not all(latex.values()):
         raise ModelError("Give each label as NAME=LATEX, as in --label 'f1=\\phi'.")
+    if steps and (question or evidence):
+        raise ModelError("The evidence or the question sets the number of steps. Leave out --steps.")
+    opened = options.open_model(model, values)
+    worked = choices["method"] or choices["root"]
     if question is not None:
         if evidence:
             raise ModelError("Put the evidence in the question, as in P(A | B=b), and leave out -e.")
-        picture = draw(_answer(options.open_model(model, values), question, choices), kind, labels=latex)
+        picture = draw(_answer(opened, question, choices), kind, labels=latex)
+    elif kind == "trellis":
+        picture = draw(opened, kind, labels=latex, observations=_sequence(evidence), steps=steps)
+    elif not (evidence or worked or kind == "bars"):
+        picture = draw(opened, kind, labels=latex, order=choices["order"], steps=steps)
     else:
-        graph, keywords = options.open_graph(model, evidence, values)
+        graph, keywords = read_conditions(opened, evidence)
         if kind == "bars":
             picture = draw(answer(graph, Question.given("marginals", keywords), **choices))
-        elif choices["method"] or choices["root"]:
+        elif worked:
             asked = Question.given("Z" if choices["method"] == "elimination" else "marginals", keywords)
             picture = draw(run_for(graph, asked, **choices), kind, labels=latex)
         else:
             picture = draw(graph, kind, labels=latex, order=choices["order"], **keywords)
     picture.save(output)
+
+
+def _sequence(evidence: tuple[str, ...]) -> Any:
+    from exactfg.errors import ModelError
+    from exactfg.questions.grammar import Call, parse
+
+    match [item for text in evidence for item in parse(text, "conditions")]:
+        case []:
+            return None
+        case [Call() as call] if call.head.lower() == "observe":
+            return list(call.left)
+    raise ModelError("The evidence for a trellis is one sequence, as in -e 'observe(a, b, a)'.")
 
 
 def _answer(model: Any, text: str, choices: dict[str, Any]) -> Any:

@@ -10,6 +10,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import decimal_text, exact_text
 from exactfg.drawing.picture import Picture
 from exactfg.errors import TooLarge
@@ -67,7 +68,7 @@ def exact(number: Any) -> str:
 def decimal(number: Any) -> str:
     """The decimal, after `=` if it is exact and `≈` if it is rounded. Nothing for an integer or a formula."""
     found = decimal_text(number)
-    if found is None or (getattr(number, "is_Integer", False) and abs(number) < 10**15):
+    if found is None or ((value := as_sympy(number)).is_Integer and abs(value) < 10**15):
         return ""
     return f"{'=' if found[1] else '≈'} {found[0]}"
 
@@ -120,5 +121,5 @@ def figure(make: Callable[[], Picture], nodes: int) -> Markup:
     except TooLarge as error:
         return note(str(error))
     data = base64.b64encode(picture.svg(0.9).encode()).decode()
-    image = '<img alt="{}" style="max-width:100%;margin:0" src="data:image/svg+xml;base64,{}">'
+    image = '<img alt="{}" style="max-width:100%;margin:0" src="data:image/svg+xml;base64,{}"/>'
     return block(Markup(image).format(picture.title, data))

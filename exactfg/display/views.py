@@ -24,7 +24,7 @@ from exactfg.model.given import Given
 from exactfg.model.variable import Variable
 from exactfg.plans.steps import PARTITION
 
-_MOST_TIES = 8
+MOST_TIES = 8
 _RELATIONS = {"!=": "≠", ">=": "≥", "<=": "≤", "==": "="}
 
 
@@ -111,7 +111,7 @@ def value(number: object) -> str:
     return f"{markup.exact(number)} {markup.decimal(number)}".strip()
 
 
-def _given(given: Given) -> str:
+def given_text(given: Given) -> str:
     parts = [f"{name}={state}" for name, state in given.evidence.items()]
     parts += [f"do({name}={state})" for name, state in given.do.items()]
     parts += [f"a likelihood on {name}" for name in given.soft]
@@ -123,7 +123,7 @@ def _run(run: Run) -> Markup:
     model = run.model
     size = len(model.variables) + len(model.factors) * (run.method != "elimination")
     return block(
-        heading(f"Run of {run.method}", _given(run.given)),
+        heading(f"Run of {run.method}", given_text(run.given)),
         markup.figure(lambda: draw(run), size),
         _steps(run),
         block(
@@ -139,6 +139,8 @@ def _steps(run: Run) -> Markup:
         cases = [(assignment_text(case), value(weight)) for case, weight in run.cases[:MOST_ROWS]]
         return table(["case", "weight"], cases, len(run.cases))
     made: Mapping[object, Weights] = run.new_factors if run.method == "elimination" else run.messages  # type: ignore[assignment]
+    if not made:
+        return Markup()
     rows = (
         (number, " → ".join(key) if isinstance(key, tuple) else key, listing(each.scope), _vector(each))
         for number, (key, each) in enumerate(made.items(), 1)
@@ -157,16 +159,16 @@ def _vector(weights: Weights) -> str:
 def _assignment(found: Assignment) -> Markup:
     best = isinstance(found, Best)
     try:
-        tied = list(islice(found.ties, _MOST_TIES + 1)) if isinstance(found, Best) else [found.assignment]
+        tied = list(islice(found.ties, MOST_TIES + 1)) if isinstance(found, Best) else [found.assignment]
     except UndecidedComparison:
         return heading("The best assignment depends on the symbol") + markup.preformatted(repr(found))
-    shown = tied[:_MOST_TIES]
+    shown = tied[:MOST_TIES]
     heads = [f"tie {at + 1}" for at in range(len(shown))] if len(shown) > 1 else ["state"]
     rows = ((name, *(each[name] for each in shown)) for name in shown[0])
     return block(
-        heading("Best assignment" if best else "Assignment", _given(found.given)),
+        heading("Best assignment" if best else "Assignment", given_text(found.given)),
         table(["variable", *heads], rows, len(shown[0])),
-        note("There are more ties, in .ties.") if len(tied) > _MOST_TIES else "",
+        note("There are more ties, in .ties.") if len(tied) > MOST_TIES else "",
         block(f"Weight: {value(found.weight)}"),
         block(f"Probability: {value(found.probability)}"),
     )

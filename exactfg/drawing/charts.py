@@ -10,11 +10,11 @@ from typing import Any
 import sympy
 
 from exactfg.algebra.numbers import as_sympy
-from exactfg.algebra.printing import decimal_text, exact_text
+from exactfg.algebra.printing import decimal_text, exact_text, terminating_text
 from exactfg.drawing.labels import Label
-from exactfg.drawing.names import latex_math, latex_word
+from exactfg.drawing.names import latex_math
 from exactfg.drawing.picture import Picture
-from exactfg.drawing.shapes import PAGE_WIDTH, Edge, Node, Point
+from exactfg.drawing.shapes import PAGE_WIDTH, Edge, Node, Point, bounds
 from exactfg.errors import ModelError, TooLarge
 from exactfg.model.distribution import Distribution, Marginals, Weights
 
@@ -42,7 +42,7 @@ def trellis(
     check_trellis(len(states), len(steps))
     names = [Label.words(state) for state in states]
     heads = [
-        Label((step, *(Label.words(observations[t]).lines if observations else ())), 9)
+        Label((step, *((Label.words(observations[t]).lines or ("{}",)) if observations else ())), 9)
         for t, step in enumerate(steps)
     ]
     cells = [
@@ -99,17 +99,19 @@ def bar_chart(table: Weights | Marginals) -> Picture:
             MOST_BARS,
         )
     nodes: list[Node] = []
-    edges: list[Edge] = []
+    axes: list[tuple[Point, Point]] = []
     for each in tables:
-        top = max((edge.points[-1].imag + 42 for edge in edges), default=0)
-        bars, rules = _bars(each)
-        nodes += [node.at(node.centre + 1j * top) for node in bars]
-        edges += [Edge((start + 1j * top, end + 1j * top), thickness=0.4) for start, end in rules]
-    return Picture.of("bar chart", nodes, edges)
+        top = 1j * (axes[-1][1].imag + 44 if axes else 0)
+        bars, start, end = _bars(each)
+        nodes += [node.at(node.centre + top) for node in bars]
+        axes.append((start + top, end + top))
+    low, high = bounds([corner for node in nodes for corner in node.corners()])
+    rules = [(start + low.real, start + high.real) for start, _ in axes]
+    return Picture.of("bar chart", nodes, [Edge(line, thickness=0.4) for line in axes + rules])
 
 
-def _bars(table: Weights) -> tuple[list[Node], list[tuple[Point, Point]]]:
-    """The bars and labels, and the ends of two rules. The first bar starts at the origin."""
+def _bars(table: Weights) -> tuple[list[Node], Point, Point]:
+    """The bars and labels, and the ends of their axis. The first bar starts at the origin."""
     lengths = shares(table)
     if lengths is None:
         raise ModelError(
@@ -133,9 +135,7 @@ def _bars(table: Weights) -> tuple[list[Node], list[tuple[Point, Point]]]:
         if length >= 0.05:
             nodes.append(Node("", Label(), length, 10, centre=length / 2 + y, fill="accent"))
         nodes.append(Node.text(Label((short_number(number, beside=True),), 9), length + 5 + y, 1))
-    top, end = -1j * (down / 2 + 2), max(node.centre.real + node.width / 2 for node in nodes)
-    rules = [(right + 10 + top, end + top), (top, 1j * (len(table) - 0.5) * down)]
-    return nodes, rules
+    return nodes, -1j * (down / 2 + 2), 1j * (len(table) - 0.5) * down
 
 
 def shares(table: Weights, most: int | None = None) -> list[float] | None:
@@ -150,21 +150,26 @@ def shares(table: Weights, most: int | None = None) -> list[float] | None:
     return [float(_WIDE.divide(size, whole)) for size in sizes]
 
 
-def short_number(number: Any, beside: bool = False) -> str:
+def short_number(number: Any, beside: bool = False, decimals: bool = False) -> str:
     r"""A number as LaTeX that fits in a picture: exact if that is short, and else rounded after ≈.
+
+    A fraction may have its decimal `beside` it. With `decimals`, a decimal takes its place.
 
     >>> print(short_number(sympy.Rational(1, 3), beside=True), short_number(sympy.Rational(1, 7**20)))
     1/3 \approx 0.3333 {\approx}\,1.253\times10^{-17}
     """
-    text, decimal = exact_text(number), decimal_text(number, 4)
-    if decimal is None:
-        value = as_sympy(number if len(text) <= 20 else 0)
+    decimal = decimal_text(number, 4)
+    if decimal is None and getattr(number, "terms", 0) > 8:
+        return r"\cdots"
+    value = as_sympy(number)
+    text = (terminating_text(value) if decimals else None) or exact_text(value)
+    if decimal is None and len(text) > 24:
+        return r"\cdots"
+    if decimal is None or (not value.is_Rational and not beside and len(text) <= 11):
         names = {symbol: f"{{{latex_math(symbol)}}}" for symbol in value.free_symbols}
-        return str(sympy.latex(value, symbol_names=names)) if len(text) <= 20 else r"\cdots"
+        return str(sympy.latex(value, symbol_names=names, fold_short_frac=True))
     rounded = re.sub(r"e(.*)", r"\\times10^{\1}", decimal[0])
-    if not re.fullmatch(r"[0-9/]{1,15}", text):
+    if not value.is_Rational or len(text) > (15 if beside else 11):
         return rounded if decimal[1] else rf"{{\approx}}\,{rounded}"
-    if text.isdigit():
-        return latex_word(text)
     relation = "=" if decimal[1] else r"\approx"
-    return f"{text} {relation} {rounded}" if beside else rounded if decimal[1] else text
+    return f"{text} {relation} {rounded}" if beside and "/" in text else text

@@ -1,10 +1,10 @@
 """The picture that suits a model or a result."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
-from exactfg.drawing import graphs
+from exactfg.drawing import graphs, sequences
 from exactfg.drawing.arrange import check_size
 from exactfg.drawing.charts import bar_chart
 from exactfg.drawing.names import latex_math
@@ -13,14 +13,20 @@ from exactfg.errors import ModelError, UnknownName, excerpt
 from exactfg.graphs.clique_tree import CliqueTree
 from exactfg.graphs.orders import OrderLike, order_given
 from exactfg.graphs.structure import Separation
+from exactfg.inference.hmm import ForwardBackward, Viterbi, viterbi
 from exactfg.inference.run import Run
+from exactfg.inference.trellis import Trellis
 from exactfg.model.bayes_net import BayesNet
+from exactfg.model.crf import CRF
 from exactfg.model.distribution import Marginals, Weights
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords
+from exactfg.model.hmm import HMM, check_length
 
 GRAPH_KINDS = ("bayes", "markov", "moral", "triangulated", "factor", "junction-tree")
 KINDS = (*GRAPH_KINDS, "trellis", "bars")
+
+_USUAL_STEPS = 4
 
 
 def draw(
@@ -29,31 +35,54 @@ def draw(
     *,
     labels: Mapping[str, str] | None = None,
     order: OrderLike = None,
+    observations: Iterable[Any] | None = None,
+    steps: int | None = None,
     **keywords: Unpack[Keywords],
 ) -> Picture:
     r"""A picture of a model, a run, a distribution, a separation or a trellis. It displays in a notebook.
 
     `kind` is `"bayes"`, `"markov"` or `"moral"`, `"triangulated"`, `"factor"`, `"junction-tree"`, `"trellis"`
     or `"bars"`. Evidence is shaded. `labels` maps names to LaTeX math, and `order` is the elimination order
-    for a triangulation or a junction tree.
+    for a triangulation or a junction tree. An HMM is unrolled over its `observations` or for some `steps`,
+    and a CRF needs its input as `observations`.
 
     >>> net = fg.example("voting")
     >>> draw(net, "factor", evidence={"Favorite": "Trump"}, labels={"f_Party": r"\phi"})
     <Picture: factor graph, ... pt>
     >>> draw(fg.junction_tree(net)), draw(fg.query(net, "Party"))
     (<Picture: junction tree, ... pt>, <Picture: bar chart, ... pt>)
+    >>> draw(fg.example("umbrella"), "trellis", steps=5)
+    <Picture: trellis, ... pt>
     """
     if kind is not None:
         kind = str(kind).lower().replace("_", "-").replace(" ", "-")
         if kind not in KINDS:
             raise UnknownName.among(kind, KINDS, "kind of picture")
+    what = type(thing).__name__
+    if isinstance(thing, HMM | CRF):
+        if kind == "trellis" and (keywords or labels or order is not None):
+            raise ModelError("A trellis takes only observations or steps. Leave the other keywords out.")
+        if kind == "trellis":
+            return _trellis(thing, observations, steps)
+        thing, seen = _unrolled(thing, observations, steps)
+        keywords["evidence"] = {**seen, **Given.of(thing, keywords.get("evidence")).evidence}
+    elif observations is not None or steps is not None:
+        raise ModelError(
+            f"Observations and steps are for an HMM or a CRF. Leave them out to draw this {what}."
+        )
     if isinstance(thing, FactorGraph):
         return _model(Given.of(thing, **keywords), kind, labels, order)
-    what = type(thing).__name__
     if keywords or order is not None:
         raise ModelError(f"Evidence and an order go with a model. Leave them out to draw this {what}.")
     if isinstance(thing, Run):
         return _run(thing, kind, labels)
+    if isinstance(thing, ForwardBackward | Viterbi):
+        if kind in (None, "trellis"):
+            return sequences.of_result(thing)
+        return _model(Given.of(thing.graph, thing.evidence), kind, labels)
+    if isinstance(thing, Trellis):
+        _check(kind, ["trellis"], what)
+        return sequences.of_table(thing)
     if isinstance(thing, CliqueTree):
         _check(kind, ["junction-tree"], what)
         return _cliques(thing, labels)
@@ -94,6 +123,38 @@ def _model(given: Given, kind: str | None, labels: graphs.Labels, order: OrderLi
     if kind != "factor" and isinstance(model, BayesNet):
         return graphs.bayes_net(model.dag(), shaded=given.observed, labels=labels)
     return graphs.factor_graph(model, shaded=given.observed, labels=labels)
+
+
+def _unrolled(
+    model: HMM | CRF, observations: Iterable[Any] | None, steps: int | None
+) -> tuple[FactorGraph, dict[str, Any]]:
+    if isinstance(model, CRF):
+        return model.given(_input(observations, steps)), {}
+    seen = model.read(() if observations is None else observations)
+    length = max(_length(steps), len(seen)) if steps is not None or not seen else len(seen)
+    check_size("unrolled HMM", 2 * length, 0)
+    return model.unroll(length), model.evidence(seen)
+
+
+def _trellis(model: Any, observations: Iterable[Any] | None, steps: int | None) -> Picture:
+    if isinstance(model, HMM) and observations is None:
+        return sequences.of_hmm(model, _length(steps))
+    return sequences.of_result(viterbi(model, _input(observations, steps)))
+
+
+def _length(steps: int | None) -> int:
+    length = _USUAL_STEPS if steps is None else steps
+    check_length(length)
+    return length
+
+
+def _input(observations: Iterable[Any] | None, steps: int | None) -> Iterable[Any]:
+    if observations is None or steps is not None:
+        raise ModelError(
+            "This picture takes its length from a sequence. Give observations=[...] "
+            "(or -e 'observe(...)'), and no steps."
+        )
+    return observations
 
 
 def _check_labels(model: FactorGraph, labels: graphs.Labels) -> None:

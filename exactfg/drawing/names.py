@@ -59,6 +59,7 @@ _MATH_ACCENTS = dict(
 
 _LETTER = "|".join([*_GREEK_WORDS, f"[A-Za-z{''.join(_GREEK)}]"])
 _INDEXED = re.compile(rf"({_LETTER})(?:([0-9]+)|_([^_].*?)|(?<=f)([A-Z]))?('*)", re.DOTALL)
+_SCOPE = re.compile(r"(?:[A-Z]|[A-Za-z][0-9]+)(?:_(?:[A-Z]|[A-Za-z][0-9]+))+")
 _NUMBERED = re.compile(r"([^\W_]+)_([0-9]+)")
 _SYMBOL = re.compile(f"([{re.escape(''.join(_SYMBOLS))}])")
 
@@ -120,7 +121,8 @@ def _math(name: str, depth: int) -> str:
         if not index:
             return (f"{{{base}}}" if len(word) > 1 else base) + primes
         if depth:
-            return f"{base}_{{{_math(index, depth - 1)}}}{primes}"
+            parts = index.split("_") if _SCOPE.fullmatch(index) else [index]
+            return f"{base}_{{{','.join(_math(part, depth - 1) for part in parts)}}}{primes}"
     elif depth and (match := _NUMBERED.fullmatch(name)) and not match[1].isdigit():
         return f"{latex_word(match[1])}_{{{match[2]}}}"
     return latex_word(name)

@@ -25,7 +25,8 @@ def route(edge: Edge, nodes: Mapping[str, Node], via: Sequence[Point] = ()) -> E
     for inner in _courses(source, target, via):
         if all(end.distance(point) > 2 for end in (source, target) for point in inner):
             line = (drawn := through(inner)).line()
-            if not any(node.meets(line, _CLEARANCE) for node in _near(line, others)):
+            returns = source.meets(line[2:], -0.1) or target.meets(line[:-2], -0.1)
+            if not returns and not any(node.meets(line, _CLEARANCE) for node in _near(line, others)):
                 return drawn
     return through(_detour(source, target, others))
 
@@ -67,20 +68,33 @@ def _courses(source: Node, target: Node, via: Sequence[Point]) -> Iterator[Seque
 
 
 def _detour(source: Node, target: Node, others: Sequence[Node]) -> list[Point]:
-    """The shortest way from corner to corner of the other nodes, with its turns rounded."""
-    near = _near([source.centre, target.centre], others, 30)
-    corners = [corner for node in near for corner in node.corners(_CLEARANCE)]
-    free = [corner for corner in corners if min(source.distance(corner), target.distance(corner)) > 2]
-    points = [source.centre, target.centre, *free]
+    """The shortest way from corner to corner of the other nodes, with its turns rounded.
+
+    A node counts as an obstacle only once a way has met it, which keeps the search small in a large graph.
+    """
+    obstacles: list[Node] = []
+    way = [source.centre, target.centre]
+    while met := [node for node in _near(way, others) if node not in obstacles and node.meets(way, 2)]:
+        obstacles += met
+        corners = [corner for node in obstacles for corner in node.corners(_CLEARANCE + 1)]
+        way = _shortest([source.centre, target.centre, *corners], obstacles)
+    turns = zip(way, way[1:], way[2:], strict=False)
+    return [
+        point
+        for a, b, c in turns
+        for point in (b + unit(a - b) * min(6, abs(a - b) / 2), b, b + unit(c - b) * min(6, abs(c - b) / 2))
+    ]
+
+
+def _shortest(points: Sequence[Point], obstacles: Sequence[Node]) -> list[Point]:
+    """The way from the first point to the second, by A* over the pairs of points that can see each other."""
 
     def length(a: int, b: int, _: object) -> float | None:
         line = points[a], points[b]
-        return None if any(node.meets(line, 2) for node in others) else abs(line[1] - line[0]) + 5
+        return None if any(node.meets(line, 2) for node in obstacles) else abs(line[1] - line[0]) + 5
 
-    sight: nx.Graph[int] = nx.Graph(combinations(range(len(points)), 2))
-    way = [points[at] for at in nx.astar_path(sight, 0, 1, lambda a, _: abs(points[a] - points[1]), length)]
-    turns = zip(way, way[1:], way[2:], strict=False)
-    return [p for a, b, c in turns for p in (b + 2 * unit(a - b), b, b + 2 * unit(c - b))]
+    sight: nx.Graph[int] = nx.complete_graph(len(points))
+    return [points[at] for at in nx.astar_path(sight, 0, 1, lambda a, _: abs(points[a] - points[1]), length)]
 
 
 def number_arrows(

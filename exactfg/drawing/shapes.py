@@ -39,7 +39,7 @@ class Node:
     def round(cls, name: str, label: Label, fill: Colour = "paper") -> "Node":
         """A circle, stretched sideways if the label is long."""
         height = max(22, label.height + 9)
-        width = height if label.width <= 16 else label.width + 13
+        width = height if label.width <= 17.5 else label.width + 13
         return cls(name, label, width, height, min(height / 2, 13), fill=fill, border="ink")
 
     @classmethod

@@ -107,6 +107,12 @@ def test_an_edge_finds_its_way_round_a_wall_that_no_arc_clears():
     assert faults(drawing.Picture.of("", nodes.values(), [route(straight, nodes)])) == []
 
 
+def test_an_arc_does_not_pass_back_through_a_wide_end():
+    nodes = {"A": Node.round("A", Label.of("W" * 18)), "B": Node.round("B", Label.of("B")).at(-30 + 60j)}
+    edge = route(Edge((), "A", "B"), nodes | {"C": Node.round("C", Label()).at(-15 + 30j)}, [110 - 16j])
+    assert faults(drawing.Picture.of("", nodes.values(), [edge])) == []
+
+
 def test_a_lattice_is_drawn_as_a_lattice():
     lattice = nx.relabel_nodes(nx.grid_2d_graph(4, 4), lambda cell: "x{}{}".format(*cell))
     at = centres(drawing.markov_net(lattice))
@@ -136,6 +142,7 @@ def test_a_long_chain_snakes_within_the_page():
     assert drawing.factor_graph(chain).scale_to_fit(height=300) > 0.9
 
 
+@pytest.mark.filterwarnings("ignore::exactfg.errors.Notice")
 def test_alarm_is_readable_on_a_page(corpus):
     picture = drawing.bayes_net(fg.load(corpus / "networks" / "alarm.bif.gz").dag())
     assert faults(picture) == []

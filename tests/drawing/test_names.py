@@ -20,7 +20,7 @@ from tests.drawing.geometry import texts
 AWKWARD = [
     "a_b c", "50%", "R&D", "#1", "$5", "a\\b", "<18", "~x", "2^^5c", "{x", "}", '"so"', "a|b", "[0,1)", "*",
     "a--b", "x_", "_", "x__1", "x_{", "f_a_b_c_d", "X'", "x_1'", "café", "Größe", "θ", "θέση", "Łódź", "≥5°",
-    r"\input{a}", "</svg><b>", "a\nb", "m²", "–", "£",
+    r"\input{a}", "</svg><b>", "a\nb", "m²", "ếΐό", "–", "£",
 ]  # fmt: skip
 
 
@@ -34,6 +34,7 @@ def document(body):
         ("x12", "x_{12}"), ("x_1", "x_{1}"), ("f_Party", r"f_{\text{Party}}"), ("f_x1", "f_{x_{1}}"),
         ("fA", "f_{A}"), ("θ_1", r"\theta_{1}"), ("psi2", r"\psi_{2}"), ("Medical", r"\text{Medical}"),
         ("CO2", r"\text{CO2}"), ("Rain_3", r"\text{Rain}_{3}"), ("X'", "X'"), ("7", "7"),
+        ("psi_Y1_Y2", r"\psi_{Y_{1},Y_{2}}"), ("f_x_1", "f_{x_{1}}"), ("x_1'", "x_{1}'"),
     ],
 )  # fmt: skip
 def test_names_are_set_as_an_author_would(name, latex):
@@ -83,6 +84,11 @@ def test_awkward_names_stay_text_in_svg_and_dot():
     picture = drawing.markov_net(nx.empty_graph(["</svg><b>", 'say "a\\b" &lt;']))
     assert "".join(texts(picture.svg())) == '</svg><b>say "a\\b" &lt;'
     assert r'label="say \"a\\b\" &amp;lt;"' in picture.dot()
+
+
+def test_names_that_would_look_alike_are_set_letter_for_letter():
+    picture = drawing.markov_net(nx.empty_graph(["x1", "x_1", "x_2"]))
+    assert [node.label.text for node in picture.nodes] == ["x1", "x_1", "x2"]
 
 
 def test_a_long_name_breaks_between_its_words():

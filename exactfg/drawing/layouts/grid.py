@@ -7,7 +7,7 @@ edges are short, cross seldom and miss other nodes.
 import math
 import random
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise, product
 from typing import Any, TypeAlias
 
 import networkx as nx
@@ -52,19 +52,27 @@ def cells(graph: "nx.Graph[str]", sizes: Mapping[str, Point], gap: Point) -> dic
 def spaced(
     graph: "nx.Graph[str]", places: Mapping[str, Point], sizes: Mapping[str, Point], gap: Point
 ) -> Layout:
-    """Columns and rows at the least even spacing that keeps nodes apart, and joined nodes further apart."""
-    across = down = 22 + gap.imag
+    """Columns and rows as close as keeps nodes apart. Columns are evenly spaced if that fits the page."""
+    across = down = least = 22 + gap.imag
+    columns = dict.fromkeys(sorted({at.real for at in places.values()}), 0.0)
+    for left, right in pairwise(columns):
+        columns[right] = columns[left] + least
+        for a, b in product(places, [name for name, at in places.items() if at.real == right]):
+            apart = places[b] - places[a]
+            if apart.real > 0 and not apart.imag:
+                room = (sizes[a] + sizes[b]).real / 2 + (gap.imag if graph.has_edge(a, b) else gap.real)
+                across = max(across, room / apart.real)
+                columns[right] = max(columns[right], columns[places[a].real] + room)
+    span = max(columns) - min(columns)
+    if across * (span + 1) <= PAGE_WIDTH * 1.1:
+        columns = {column: (column - min(columns)) * across for column in columns}
     for a, b in combinations(places, 2):
-        apart, both = places[a] - places[b], (sizes[a] + sizes[b]) / 2
-        if apart.imag:
-            down = max(down, (both.imag + gap.imag) / abs(apart.imag))
-        else:
-            across = max(
-                across, (both.real + (gap.imag if graph.has_edge(a, b) else gap.real)) / abs(apart.real)
-            )
+        if rows := abs(places[a].imag - places[b].imag):
+            down = max(down, ((sizes[a] + sizes[b]).imag / 2 + gap.imag) / rows)
     if any((places[a] - places[b]).real and (places[a] - places[b]).imag for a, b in graph.edges):
-        down = max(down, 0.55 * across)  # Slanted edges that are too flat graze their neighbours.
-    return Layout({name: complex(at.real * across, at.imag * down) for name, at in places.items()})
+        # Slanted edges that are too flat graze their neighbours.
+        down = max(down, min(0.55 * max(columns.values()) / span, 64))
+    return Layout({name: complex(columns[at.real], at.imag * down) for name, at in places.items()})
 
 
 def ring(names: Sequence[str], sizes: Mapping[str, Point], gap: Point) -> Layout:
@@ -130,7 +138,8 @@ class _Search:
         crossed = (_side(a, b, here) * _side(a, b, ends) < 0) & (
             _side(here, ends, a) * _side(here, ends, b) < 0
         )
-        return np.round(cost + _CROSSING * crossed.sum(axis=(1, 2)), 6)
+        cost += _CROSSING * crossed.sum(axis=(1, 2))
+        return cost.round(6)
 
     def total(self, places: Array) -> float:
         """The cost of a whole layout, with a little for its height."""
