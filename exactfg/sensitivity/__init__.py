@@ -1,7 +1,21 @@
 """How an answer depends on the entries of a model."""
 
+from exactfg.sensitivity.ranges import AnswerRange, answer_range
 from exactfg.sensitivity.results import Derivatives, SensitivityFunction, derivatives
+from exactfg.sensitivity.stability import StableRange, stable_range
 from exactfg.sensitivity.tuning import Change, Tuning, tune
 from exactfg.sensitivity.varying import vary
 
-__all__ = ["Change", "Derivatives", "SensitivityFunction", "Tuning", "derivatives", "tune", "vary"]
+__all__ = [
+    "AnswerRange",
+    "Change",
+    "Derivatives",
+    "SensitivityFunction",
+    "StableRange",
+    "Tuning",
+    "answer_range",
+    "derivatives",
+    "stable_range",
+    "tune",
+    "vary",
+]

@@ -5,11 +5,12 @@ from functools import cmp_to_key
 from typing import Any, NamedTuple
 
 import gmpy2
+import numpy as np
 import sympy
 
 from exactfg.algebra.balls import ball, proved_sign
 from exactfg.algebra.entries import Entries
-from exactfg.algebra.entry import read_entry
+from exactfg.algebra.entry import Entry, read_entry
 from exactfg.algebra.numbers import as_sympy, rational
 from exactfg.algebra.polynomials import Polynomials
 from exactfg.algebra.printing import beside_decimal, decimal_text, exact_text
@@ -21,6 +22,26 @@ _LONGEST = 30
 def exported(value: Any) -> sympy.Expr:
     """A scalar as users receive it."""
     return value if isinstance(value, sympy.Basic) else rational(value, 1)
+
+
+def alike(*values: Any) -> list[Any]:
+    """Scalars of one kind, GMP's if they are all rational. Mixing the two kinds would give a float."""
+    if all(not isinstance(value, sympy.Basic) or value.is_Rational for value in values):
+        return [gmpy2.mpq(value.p, value.q) if isinstance(value, sympy.Basic) else value for value in values]
+    return list(map(exported, values))
+
+
+def tidied(value: sympy.Expr) -> sympy.Expr:
+    """A constant in lowest terms, unless it holds a root that has no radicals."""
+    if value.is_Rational or value.has(sympy.CRootOf):
+        return value
+    ring, top, bottom = _as_ratio(value)
+    return as_sympy(ring.quotient(top, bottom))
+
+
+def _as_ratio(value: sympy.Expr) -> tuple[Polynomials, Any, Any]:
+    ring = Polynomials([Entries([Entry(value)], np.zeros(1, np.intp))], {})
+    return ring, *ring.generators.ratio(value)
 
 
 def constant(raw: Any, what: str) -> sympy.Expr:
@@ -41,25 +62,24 @@ def sign(value: Any) -> int:
         return int(sympy.sign(value))
     if (found := proved_sign(lambda: ball(value), 512)) is not None:
         return found
-    ring = Polynomials([Entries.read([value])], {})
-    ((top, bottom),) = ring.ratios
+    ring, top, bottom = _as_ratio(value)
     return ring.sign(top) * ring.sign(bottom)
 
 
 def ordering(values: Sequence[Any], by_size: bool = False) -> list[Any]:
     """Keys that sort constants, or their absolute values, exactly."""
-    if all(not isinstance(value, sympy.Basic) or value.is_Rational for value in values):
-        keys = [gmpy2.mpq(value.numerator, value.denominator) for value in values]
-        return list(map(abs, keys)) if by_size else keys
-    key = cmp_to_key(lambda left, right: sign(left - right))
-    return [key(value * sign(value) if by_size else value) for value in map(exported, values)]
+    values = alike(*values)
+    if not values or not isinstance(values[0], sympy.Basic):
+        return list(map(abs, values) if by_size else values)
+    key: Any = cmp_to_key(lambda left, right: sign(difference(left, right)))
+    return [key(value * sign(value) if by_size else value) for value in values]
 
 
 def difference(left: sympy.Expr, right: sympy.Expr) -> sympy.Expr:
     """left - right, with GMP's gcd in place of sympy's."""
     if left.is_Rational and right.is_Rational:
         return rational(left.p * right.q - right.p * left.q, left.q * right.q)
-    return left - right
+    return left - right if left.is_infinite or right.is_infinite else tidied(left - right)
 
 
 def brief(number: Any, alone: bool = False) -> str:

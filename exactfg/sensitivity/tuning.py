@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import gmpy2
 import sympy
 
 from exactfg.algebra.numbers import as_sympy
@@ -18,7 +17,17 @@ from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
 from exactfg.sensitivity.cells import cell_name, cell_names, read_cell
 from exactfg.sensitivity.results import ROWS_SHOWN
-from exactfg.sensitivity.scalars import Span, brief, constant, difference, exported, ordering, sign
+from exactfg.sensitivity.scalars import (
+    Span,
+    alike,
+    brief,
+    constant,
+    difference,
+    exported,
+    ordering,
+    sign,
+    tidied,
+)
 from exactfg.sensitivity.slopes import Line, Slopes
 from exactfg.sensitivity.varying import at_nominal, needs_values
 
@@ -184,12 +193,7 @@ def _parses(text: str) -> bool:
 
 def _solve(line: Line, wanted: Constraint, upper: sympy.Expr) -> Span | None:
     """The t from 0 to `upper` at which (a t + b) - target × (c t + d) has a wanted sign, and c t + d > 0."""
-    _, a, b, c, d = line
-    target, signs = wanted.target, _SIGNS[wanted.relation]
-    if target.is_Rational and not isinstance(a, sympy.Basic):
-        target = gmpy2.mpq(target.p, target.q)
-    else:
-        a, b, c, d = map(exported, (a, b, c, d))
+    (target, a, b, c, d), signs = alike(wanted.target, *line[1:]), _SIGNS[wanted.relation]
     # The weight of the evidence is linear and never negative, so it can be 0 only at an end.
     low, high, low_open, high_open = sympy.S.Zero, upper, not sign(d), upper != 1 or not sign(c + d)
     slope, start = a - target * c, b - target * d
@@ -200,11 +204,11 @@ def _solve(line: Line, wanted: Constraint, upper: sympy.Expr) -> Span | None:
     if -rising not in signs and from_low >= 0:
         if from_high > 0 or (from_high == 0 and (strict or high_open)):
             return None
-        low, low_open = exported(root), strict or (from_low == 0 and low_open)
+        low, low_open = tidied(exported(root)), strict or (from_low == 0 and low_open)
     if rising not in signs and from_high <= 0:
         if from_low < 0 or (from_low == 0 and (strict or not sign(d))):
             return None
-        high, high_open = exported(root), strict or (from_high == 0 and high_open)
+        high, high_open = tidied(exported(root)), strict or (from_high == 0 and high_open)
     return Span(low, high, low_open, high_open)
 
 

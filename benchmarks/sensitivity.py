@@ -1,0 +1,60 @@
+"""All derivatives against all marginals, then vary, tune, the ranges and the command."""
+
+import json
+import warnings
+
+import exactfg as fg
+from benchmarks.common import best_time, command_time, duration, header, network, ratio, row
+
+NETWORKS = ("alarm", "hepar2", "win95pts", "andes")
+
+
+def problem(name):
+    """A network, its stored evidence, and questions about a stored variable's first state and all its states."""
+    net = fg.load(network(name))
+    stored = json.loads((network(name).parent / "expected.json").read_text())[name]
+    variable, evidence = next(iter(stored["posteriors"])), stored["evidence"]
+    given = ", ".join(f"{seen}={state}" for seen, state in evidence.items())
+    state = net.variables[variable].states[0]
+    return net, evidence, f"P({variable}={state} | {given})", f"P({variable} | {given})"
+
+
+def timed(work):
+    return best_time(work, seconds=1.5)
+
+
+def against_marginals(name, net, evidence, question, _):
+    marginals = timed(lambda: [list(each.values()) for each in fg.marginals(net, evidence=evidence).values()])
+    derivatives = timed(lambda: dict(fg.derivatives(net, question)))
+    values = fg.derivatives(net, question).values()
+    counts = f"{len(values):,}", f"{sum(value != 0 for value in values):,}"
+    row(name, *counts, duration(marginals), duration(derivatives), ratio(derivatives / marginals))
+
+
+def analyses(name, net, _, question, table):
+    ((entry, _),) = fg.derivatives(net, question).ranking(1)
+    works = [
+        lambda: fg.ask(fg.vary(net, entry), question),
+        lambda: fg.tune(net, f"{question} = 1/2"),
+        lambda: fg.answer_range(net, question, entry),
+        lambda: fg.stable_range(net, table, entry),
+    ]
+    command = command_time("sensitivity", network(name), question, runs=3)
+    row(name, *(duration(timed(work)) for work in works), duration(command))
+
+
+def main():
+    warnings.simplefilter("ignore", fg.Notice)
+    problems = {name: problem(name) for name in NETWORKS}
+    columns = "network", "entries", "not 0", "all marginals", "all derivatives", "ratio (target: 10x or less)"
+    header("Derivatives of a posterior, each read as a sympy number", *columns)
+    for name, parts in problems.items():
+        against_marginals(name, *parts)
+    columns = "network", "vary and ask", "tune", "answer_range", "stable_range", "exactfg sensitivity"
+    header("Sensitivity analyses", *columns)
+    for name, parts in problems.items():
+        analyses(name, *parts)
+
+
+if __name__ == "__main__":
+    main()

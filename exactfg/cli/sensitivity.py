@@ -1,0 +1,47 @@
+"""`exactfg sensitivity`."""
+
+import json
+from typing import Any
+
+import click
+
+from exactfg.cli import options
+
+
+@click.command("sensitivity", short_help="Show how an answer depends on the entries.")
+@options.model_argument
+@click.argument("question")
+@click.option(
+    "--vary",
+    "entries",
+    multiple=True,
+    metavar="ENTRY",
+    help="Give the answer as a formula in an entry such as 'P(A=a | B=b)', or in a symbol. Repeatable.",
+)
+@click.option("--between", nargs=2, metavar="LOW HIGH", help="The interval in which a varied entry moves.")
+@click.option(
+    "--top", type=click.IntRange(0), default=10, show_default=True, help="Entries to list; 0 for all."
+)
+@click.option("--exact", is_flag=True, help="Print long numbers in full, not as decimals.")
+@click.option(
+    "--plot", metavar="FILE", help="Save a .png, .svg or .pdf: the curve with --vary, else a tornado chart."
+)
+@click.option(
+    "--spread", default="0.1", show_default=True, help="How far each entry moves in a tornado chart."
+)
+@options.set_option
+@options.json_option
+def command(model: str, question: str, values: tuple[str, ...], as_json: bool, **choices: Any) -> None:
+    """Show how the answer to QUESTION depends on the entries of MODEL.
+
+    \b
+    P(A=a | B=b)             the entries, ranked by their exact derivatives
+    P(A=a | B=b) --vary E    the answer as a formula in the entry E, and its range
+    P(A | B=b) --vary E      the same for each state, and where the likeliest stays
+    MPE(B=b) --vary E        where the best assignment stays the same
+    P(A=a | B=b) >= 1/2      the single-entry changes that make this hold
+    """
+    from exactfg.cli.sensitivity_reports import Request, report
+
+    text, data = report(options.open_model(model, values), question, Request(**choices))
+    click.echo(json.dumps(data(), indent=2, ensure_ascii=False) if as_json else text)

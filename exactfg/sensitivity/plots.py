@@ -1,0 +1,206 @@
+"""Sensitivity curves and tornado charts. Floats place the ink, and decide nothing else."""
+
+import io
+import math
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import flint
+import numpy as np
+import sympy
+
+from exactfg import files
+from exactfg.algebra.balls import ball
+from exactfg.algebra.printing import decimal_text
+from exactfg.errors import ExactFGError, ModelError, TooLarge
+from exactfg.inference.assignments import assignment_text
+from exactfg.model.distribution import Weights
+from exactfg.questions.answers import answer
+from exactfg.sensitivity.scalars import Span, constant, sign
+from exactfg.sensitivity.sweeps import Sweep
+from exactfg.sensitivity.swings import swings
+from exactfg.sensitivity.varying import needs_values
+
+try:
+    import matplotlib
+    from matplotlib.figure import Figure
+except ImportError:
+    raise ExactFGError("Plots need matplotlib. Install it with: pip install 'exactfg[plot]'") from None
+
+if TYPE_CHECKING:
+    from exactfg.sensitivity.results import Derivatives
+
+MOST_CURVES, MOST_BARS = 20, 60
+
+# Without a date, the same plot is the same file.
+_FORMATS: dict[str, dict[str, Any]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+_PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+_SAMPLES = 241
+_BLUE, _ORANGE = "#3b75af", "#ef8636"
+
+
+class Plot(Figure):
+    """A figure that displays in a notebook without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        return self._rendered(".png")
+
+    def _rendered(self, suffix: str) -> bytes:
+        buffer = io.BytesIO()
+        with matplotlib.rc_context({"svg.hashsalt": "exactfg"}):
+            self.savefig(buffer, format=suffix[1:], dpi=130, metadata=_FORMATS[suffix])
+        return buffer.getvalue()
+
+    def saved(self, path: files.PathLike | None) -> "Plot":
+        """The figure, after writing it to a `.png`, `.svg` or `.pdf` file if a path is given."""
+        if path is not None:
+            files.write(path, self._rendered(format_of(path)))
+        return self
+
+
+def format_of(path: files.PathLike) -> str:
+    """The ending of a file name, if plots can be saved under it."""
+    if (suffix := Path(path).suffix.lower()) not in _FORMATS:
+        raise ExactFGError("A plot is saved as .png, .svg or .pdf. End the name with one of those.").at(path)
+    return suffix
+
+
+def curves(sweep: Sweep, path: files.PathLike | None = None, shaded: Span | None = None) -> Plot:
+    """The answer against the symbol, with a dot at its nominal value. A table has a curve for each state."""
+    question, symbol = sweep.question, sweep.symbol
+    _check_count(math.prod(sweep.model.sizes[name] for name in question.variables), MOST_CURVES, "curves")
+    formulas = _formulas(answer(sweep.model, question))
+    if others := {x for formula in formulas.values() for x in formula.free_symbols} - {symbol}:
+        raise needs_values(others, "A plot")
+    figure, axes = _frame(str(question), 4.4)
+    xs = _samples(sweep)
+    left, right = np.nanmin(xs), np.nanmax(xs)
+    nominal = math.nan if sweep.nominal is None else float(sweep.nominal)
+    legend = []
+    for rank, (name, formula) in enumerate(formulas.items()):
+        ys = [_height(formula, symbol, x) for x in xs]
+        (line,) = axes.plot(xs, ys, linestyle="--" if rank >= 10 else "-", linewidth=2)
+        legend += [(line, name)] * bool(name)
+        if left <= nominal <= right and math.isfinite(height := _height(formula, symbol, nominal)):
+            (dot,) = axes.plot(
+                nominal, height, "o", color=line.get_color(), mec="black", clip_on=False, zorder=5
+            )
+            legend += [(dot, f"nominal: {height:.4g} at {nominal:.4g}")] * (not name)
+    if left <= nominal <= right:
+        line = axes.axvline(nominal, color="0.4", linewidth=0.8, linestyle=":")
+        legend += [(line, f"nominal: {nominal:.4g}")] * bool(question.variables)
+    if shaded:
+        band = axes.axvspan(
+            max(left, float(shaded.low)), min(right, float(shaded.high)), color="0.92", zorder=0
+        )
+        legend.append((band, "same likeliest state"))
+    axes.set_xlim(left, right)
+    axes.set_xlabel(_wrapped(sweep.name, 80), **_PLAIN)
+    axes.set_ylabel("probability" if question.kind == "P" else "total weight")
+    _legend(figure, legend)
+    return figure.saved(path)
+
+
+def tornado(found: "Derivatives", path: files.PathLike | None, top: int, spread: Any) -> Plot:
+    """Bars from the answer to where it goes as each entry falls and rises by `spread`, widest first."""
+    step = constant(spread, "The spread")
+    if sign(step) <= 0 or top < 1:
+        raise ModelError("A tornado chart needs a spread above 0, such as 0.1, and at least one entry.")
+    bars = swings(found, step)[:top]
+    _check_count(len(bars), MOST_BARS, "bars")
+    if not bars:
+        raise ModelError(f"No entry moves {found.question}, so there is nothing to plot.")
+    names, now = [_wrapped(bar.entry, 48) for bar in bars], _finite(found.answer)
+    pitch = 0.16 + 0.15 * max(name.count("\n") + 1 for name in names)
+    figure, axes = _frame(str(found.question), 1.9 + pitch * len(bars), width=8.5)
+    axes.use_sticky_edges = False
+    amount = f"{float(step):.4g}" if found.slopes.conditional else f"{float(step) * 100:.4g}%"
+    legend = []
+    for ends, colour, verb in (
+        ([b.lowered for b in bars], _BLUE, "falls"),
+        ([b.raised for b in bars], _ORANGE, "rises"),
+    ):
+        widths = [_finite(end - found.answer) for end in ends]
+        drawn = axes.barh(range(len(bars)), widths, 0.65, left=now, color=colour, zorder=2)
+        legend.append((drawn, f"entry {verb} by up to {amount}"))
+    legend.append((axes.axvline(now, color="black", linewidth=1), f"nominal: {_rounded(found.answer)}"))
+    axes.set_yticks(range(len(bars)), names, fontsize=8.5, **_PLAIN)
+    axes.set_ylim(len(bars) - 0.4, -0.6)
+    axes.grid(False, axis="y")
+    axes.locator_params(axis="x", nbins=6)
+    axes.set_xlabel("probability" if found.question.kind == "P" else "total weight")
+    _legend(figure, legend)
+    return figure.saved(path)
+
+
+def _formulas(found: Any) -> dict[str, sympy.Expr]:
+    if not isinstance(found, Weights):
+        return {"": getattr(found, "expression", found)}
+    rows = (states if len(found.scope) > 1 else (states,) for states in found)
+    names = [assignment_text(dict(zip(found.scope, row, strict=True))) for row in rows]
+    return dict(zip(names, found.values(), strict=True))
+
+
+def _samples(sweep: Sweep) -> list[float]:
+    """Points along each stretch where the model is valid, with a gap after each. An endless one is cut."""
+    centre, xs = float(sweep.nominal or 0), list[float]()
+    for start, end in sweep.stretches()[0]:
+        low, high, reach = float(start.value), float(end.value), max(3 * abs(centre), 4)
+        left = low if math.isfinite(low) else min(centre, high) - reach
+        right = high if math.isfinite(high) else max(centre, low) + reach
+        # Points crowd towards the ends, where a curve can turn sharply.
+        xs += [*(left + (right - left) * (1 - np.cos(np.linspace(0, np.pi, _SAMPLES))) / 2), math.nan]
+    return xs
+
+
+def _height(formula: sympy.Expr, symbol: sympy.Symbol, x: float) -> float:
+    with flint.ctx.workprec(1024):
+        found = ball(formula, {symbol: flint.arb(x)})
+    return _finite(found.mid()) if math.isfinite(x) and found.is_finite() else math.nan
+
+
+def _finite(number: Any) -> float:
+    if not math.isfinite(value := float(number)):
+        raise ModelError("The answer is too large to plot. Rescale the tables, or ask for a probability.")
+    return value
+
+
+def _rounded(number: sympy.Expr) -> str:
+    return (decimal_text(number, 4) or ("",))[0]
+
+
+def _frame(title: str, height: float, width: float = 7) -> tuple[Plot, Any]:
+    title = _wrapped(title, 72)
+    figure = Plot(figsize=(width, height + 0.2 * title.count("\n")), layout="constrained")
+    figure.suptitle(title, fontsize=11, **_PLAIN)
+    axes = figure.add_subplot()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="0.85", linewidth=0.5)
+    return figure, axes
+
+
+def _legend(figure: Plot, items: list[tuple[Any, str]]) -> None:
+    if not items:
+        return
+    names = [_wrapped(name, 80) for _, name in items]
+    columns = max(1, min(4, 90 // (8 + max(map(len, names)))))
+    figure.set_figheight(figure.get_figheight() + 0.2 * (len(items) // columns))
+    # matplotlib skips a label that starts with an underscore, so the names go in afterwards.
+    handles, blanks = [handle for handle, _ in items], ["-"] * len(items)
+    legend = figure.legend(
+        handles, blanks, loc="outside lower center", ncols=columns, frameon=False, fontsize=9
+    )
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, **_PLAIN)
+
+
+def _wrapped(text: str, width: int) -> str:
+    return textwrap.fill(text, width, max_lines=4, placeholder=" ...")
+
+
+def _check_count(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise TooLarge(
+            f"The plot would have {count:,} {what}, and the limit is {most}. Ask for fewer.", count, most
+        )

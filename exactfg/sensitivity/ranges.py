@@ -1,0 +1,199 @@
+"""The exact range of an answer while one symbol moves in an interval.
+
+The extremes of a smooth function lie at the ends, where its derivative is 0, or beside a point where it is
+not defined. All of those are found exactly, and the values there are compared exactly.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import sympy
+
+from exactfg.algebra import sparse
+from exactfg.algebra.balls import ball, refined
+from exactfg.algebra.generators import Generators
+from exactfg.algebra.numbers import as_sympy
+from exactfg.algebra.printing import beside_decimal, exact_text
+from exactfg.algebra.real_roots import Point, Roots
+from exactfg.algebra.signs import Signs
+from exactfg.errors import UndecidedComparison
+from exactfg.inference.queries import partition
+from exactfg.inference.regions import _is_among
+from exactfg.model.shown import Shown
+from exactfg.questions.answers import answer
+from exactfg.questions.question import Question
+from exactfg.sensitivity.scalars import Span, brief, tidied
+from exactfg.sensitivity.slopes import check_one_number
+from exactfg.sensitivity.sweeps import Sweep
+from exactfg.sensitivity.varying import needs_values
+
+_RESULTANT_DEGREE = 24
+
+
+@dataclass(frozen=True, repr=False)
+class AnswerRange(Shown):
+    """`formula` is least, `low`, where the symbol is `low_at`, and greatest, `high`, where it is `high_at`.
+
+    An end of `interval` is open if the answer only comes arbitrarily near to it.
+
+    >>> found = fg.answer_range(fg.example("asia"), "P(bronc=yes)", "P(smoke=yes)")
+    >>> found.interval, found.low_at, found.high_at
+    (Interval(3/10, 3/5), 0, 1)
+    """
+
+    sweep: Sweep = field(hash=False)
+    formula: sympy.Expr
+    span: Span
+    low_at: sympy.Expr
+    high_at: sympy.Expr
+
+    @property
+    def low(self) -> sympy.Expr:
+        """The greatest lower bound of the answer."""
+        return self.span.low
+
+    @property
+    def high(self) -> sympy.Expr:
+        """The least upper bound of the answer."""
+        return self.span.high
+
+    @property
+    def interval(self) -> sympy.Set:
+        """The smallest interval that holds every value of the answer."""
+        return self.span.interval
+
+    def text(self, exact: bool = True) -> str:
+        """The range in words. Unless `exact`, a long number is shown as its decimal."""
+        show, name, span = beside_decimal if exact else brief, self.sweep.name, self.span
+        if span.low == span.high:
+            return f"{self.sweep.question} is {show(span.low)} whatever the value of {name}"
+        lines = [f"{self.sweep.question} ranges over {span.text(exact)}"]
+        for word, value, at, is_open in (
+            ("least", span.low, self.low_at, span.low_open),
+            ("greatest", span.high, self.high_at, span.high_open),
+        ):
+            place = f"as {name} tends to" if is_open else f"when {name} is"
+            lines.append(f"  {word} {show(value)}, {place} {show(at)}")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return self.text(exact=False)
+
+    def plot(self, path: Any = None) -> Any:
+        """The curve with its nominal point as a matplotlib figure, saved to `path` if one is given."""
+        from exactfg.sensitivity.plots import curves
+
+        return curves(self.sweep, path)
+
+
+def answer_range(
+    model: Any, question: str | Question, symbol: Any = None, interval: Any = None
+) -> AnswerRange:
+    """The least and greatest answer while a symbol, or an entry as in `vary`, moves in `interval`.
+
+    The interval is `(low, high)`, and by default the symbol's range. Other symbols take their nominal values.
+    Points at which an entry is negative or the evidence is impossible do not count.
+
+    >>> coins = fg.BayesNet({"A": "H T".split(), "B": "H T".split()}, [fg.Factor([x], ["p", "1 - p"]) for x in "AB"])
+    >>> answer_range(coins, "P(A=H, B=T)", interval=("0.1", "0.8"))
+    P(A=H, B=T) ranges over [9/100, 1/4]
+      least 9/100 = 0.09, when p is 1/10 = 0.1
+      greatest 1/4 = 0.25, when p is 1/2 = 0.5
+    """
+    return range_over(Sweep.of(model, question, symbol, interval))
+
+
+def range_over(sweep: Sweep) -> AnswerRange:
+    """The range of the answer to a sweep's question."""
+    check_one_number(sweep.model, sweep.question)
+    curve = _Curve(sweep)
+    # Of equal values `min` and `max` take the first, which should be one that is reached.
+    found = sorted(curve.candidates(), key=lambda each: not each.reached)
+    low, high = min(found, key=lambda each: each.value), max(found, key=lambda each: each.value)
+    moves = curve.formula.has(sweep.symbol)
+    span = Span(low.value.value, high.value.value, moves and not low.reached, moves and not high.reached)
+    return AnswerRange(sweep, curve.formula, span, low.place.value, high.place.value)
+
+
+class _Candidate(NamedTuple):
+    place: Point
+    value: Point
+    reached: bool
+
+
+class _Curve:
+    def __init__(self, sweep: Sweep) -> None:
+        model, question, x = sweep.model, sweep.question, sweep.symbol
+        self.sweep, self.x, self.formula = sweep, x, as_sympy(answer(model, question))
+        self.evidence = partition(model, **question.keywords) if question.kind == "P" else sympy.S.One
+        if others := (self.formula.free_symbols | self.evidence.free_symbols) - {x}:
+            raise needs_values(others, f"The range in {sweep.name}")
+        self.generators = Generators([x, self.formula, self.evidence])
+        self.top, self.bottom = sparse.cancelled(*self.generators.ratio(self.formula))
+
+    def candidates(self) -> Iterator[_Candidate]:
+        """The ends of each stretch, and inside it each turning point and each side of a gap."""
+        stretches, undefined = self.sweep.stretches()
+        roots = Roots(self.sweep.signs(self.generators), self.x)
+        singular = [*undefined, *roots(self.bottom)]
+        gaps = [*undefined, *roots(self.generators.ratio(self.evidence)[0])]
+        turns = self._turning_points()
+        for low, high in stretches:
+            inside = [point for point in (*gaps, *turns) if low < point < high]
+            for place, sides in [(low, "+"), *((point, "+-") for point in inside), (high, "-")]:
+                is_end = place is low or place is high
+                if (is_end and place.value.is_infinite) or _is_among(place, singular):
+                    yield from (_Candidate(place, self._limit(place, side), False) for side in sides)
+                else:
+                    value = self._at_turn(place) if _is_among(place, turns) else self._at(place)
+                    yield _Candidate(place, value, not _is_among(place, gaps))
+
+    def _turning_points(self) -> list[Point]:
+        slope = sympy.diff(self.formula, self.x)
+        generators = Generators([self.x, slope])
+        roots = Roots(self.sweep.signs(generators), self.x)
+        return [point for part in sparse.cancelled(*generators.ratio(slope)) for point in roots(part)]
+
+    def _at(self, place: Point) -> Point:
+        def express() -> sympy.Expr:
+            return tidied(self.formula.xreplace({self.x: place.value}))
+
+        return Point(("at", place.key), lambda: ball(self.formula, {self.x: place.ball()}), express)
+
+    def _at_turn(self, place: Point) -> Point:
+        """The value as the root of a polynomial, where there is one, so that equal values are seen to be."""
+        value = self._at(place)
+        tries = refined(lambda: [y for y in self._turning_values if y.ball().overlaps(value.ball())], 2048)
+        return next((near[0] for near in tries if len(near) == 1), value)
+
+    @cached_property
+    def _turning_values(self) -> list[Point]:
+        """The values at turning points are among the roots in y of Res(top - y bottom, the slope's top)."""
+        used, top, bottom = sparse.used(self.top, self.bottom), self.top, self.bottom
+        if len(used) != 1 or max(top.total_degree(), bottom.total_degree()) > _RESULTANT_DEGREE:
+            return []
+        base, exponent = self.generators.powers[used[0]]
+        if not (self.generators.values[used[0]] == self.x or (base.is_number and exponent == self.x)):
+            return []
+        y = sympy.Symbol("y")
+        plane = Generators([sympy.Symbol("x"), y])
+        across, up = plane.context.gens()
+        top, bottom = (
+            p.compose(*[across] * len(self.generators.powers), ctx=plane.context) for p in (top, bottom)
+        )
+        slope = top.derivative(0) * bottom - top * bottom.derivative(0)
+        return Roots(Signs(plane, {}), y)((top - up * bottom).resultant(slope, 0))
+
+    def _limit(self, place: Point, side: str) -> Point:
+        try:
+            limit = sympy.limit(self.formula, self.x, place.value, side)
+        except NotImplementedError:
+            limit = sympy.nan
+        if not (limit.is_number and limit.is_extended_real) or limit.has(sympy.AccumBounds, sympy.Limit):
+            raise UndecidedComparison(
+                f"The limit of the answer as {self.sweep.name} tends to {exact_text(place.value)} is not known. "
+                "Give an interval that leaves that point out."
+            )
+        return Point.at(limit)

@@ -1,0 +1,89 @@
+"""A question about a model in which one symbol moves through an interval."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from exactfg.algebra.generators import Generators
+from exactfg.algebra.numbers import as_sympy
+from exactfg.algebra.parameter import Parameter
+from exactfg.algebra.printing import exact_text
+from exactfg.algebra.real_roots import Point
+from exactfg.algebra.signs import Signs
+from exactfg.errors import ModelError, UnknownName, listing
+from exactfg.inference.regions import _valid_stretches
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.variable import label
+from exactfg.questions.question import Question
+from exactfg.questions.reading import read_question
+from exactfg.sensitivity.cells import cell_name, read_cell
+from exactfg.sensitivity.scalars import Span, difference, sign
+from exactfg.sensitivity.varying import at_nominal, vary, with_symbols
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """`model` has nominal values for the other symbols. `name` is the symbol's, or that of its entry."""
+
+    model: FactorGraph
+    question: Question
+    symbol: sympy.Symbol
+    name: str
+
+    @classmethod
+    def of(cls, model: Any, question: str | Question, symbol: Any = None, interval: Any = None) -> "Sweep":
+        """`symbol` is one of the model's, or an entry to vary, or None if the model has just one."""
+        graph, asked = read_question(model, question)
+        title = None
+        if symbol is None:
+            if len(graph.symbols) != 1:
+                has = f"the symbols {listing(graph.symbols)}" if graph.symbols else "no symbol"
+                raise ModelError(f"The model has {has}. Name the symbol or the entry that is to move.")
+            (symbol,) = graph.symbols
+        elif isinstance(symbol, str) and "(" in symbol and symbol not in graph.symbols:
+            title = cell_name(graph, read_cell(graph, symbol))
+            ((_, symbol),) = with_symbols(graph, title, None)
+            graph = vary(graph, title, symbol)
+        if (name := label(symbol)) not in graph.symbols:
+            raise UnknownName.among(name, graph.symbols, "symbol", "The model")
+        moving = graph.symbols[name]
+        graph, asked = at_nominal(graph, asked, keep=[name])
+        if interval is not None:
+            graph = _narrowed(graph, name, interval)
+        return cls(graph, asked, moving, title or name)
+
+    @property
+    def nominal(self) -> sympy.Expr | None:
+        """The symbol's nominal value, if it has one."""
+        return self.model.parameters.get(self.symbol.name, Parameter()).value
+
+    def signs(self, generators: Generators) -> Signs:
+        """Signs of polynomials in these generators, within the interval."""
+        return Signs(generators, {name: p.range for name, p in self.model.parameters.items() if p.range})
+
+    def stretches(self) -> tuple[list[tuple[Point, Point]], list[Point]]:
+        """The parts of the interval where no entry is negative, and the points where one is not defined."""
+        factors = [*self.model.factors, *self.question.likelihood.values()]
+        values = [as_sympy(entry.value) for f in factors if f.entries.symbols for entry in f.entries.pool]
+        own = [value for value in dict.fromkeys(values) if value.free_symbols == {self.symbol}]
+        return _valid_stretches(own, self.signs(Generators([self.symbol])), self.symbol)
+
+
+def _narrowed(model: FactorGraph, name: str, interval: Any) -> FactorGraph:
+    ends = Parameter.read(name, {"range": interval}).range
+    assert ends is not None
+    if ends[0] == ends[1]:
+        raise ModelError(f"The interval holds only {exact_text(ends[0])}. Give two different ends.")
+    if name not in model.symbols:
+        return model
+    old = model.parameters.get(name, Parameter())
+    if old.range and (_is_below(ends[0], old.range[0]) or _is_below(old.range[1], ends[1])):
+        raise ModelError(
+            f"{Span(*ends).text()} is not within the range of {name}, {Span(*old.range).text()}. Narrow it."
+        )
+    return type(model)(model.variables, model.factors, {**model.parameters, name: Parameter(old.value, ends)})
+
+
+def _is_below(left: sympy.Expr, right: sympy.Expr) -> bool:
+    return bool(left != right and sign(difference(left, right)) < 0)

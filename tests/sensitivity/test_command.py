@@ -1,0 +1,70 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from exactfg.cli.main import main
+
+SMOKE = ("--vary", "P(smoke=yes)")
+
+
+def run(*arguments, model="asia"):
+    return CliRunner().invoke(main, ["sensitivity", model, *arguments], catch_exceptions=False)
+
+
+def data(*arguments, **model):
+    return json.loads(run(*arguments, "--json", **model).stdout)
+
+
+def test_derivatives_are_ranked_and_cut_at_top():
+    found = data("P(bronc=yes)", "--top", "0")
+    assert [row["derivative"]["exact"] for row in found["derivatives"]] == [
+        "1/2",
+        "1/2",
+        "-1/2",
+        "-1/2",
+        "3/10",
+        "-3/10",
+    ]
+    assert "... and 4 more" in run("P(bronc=yes)", "--top", "2").stdout
+    assert [each["answer"]["exact"] for each in data("P(bronc)")["states"]] == ["9/20", "11/20"]
+
+
+def test_a_constraint_is_tuned():
+    (change,) = data("P(bronc=yes) > 1/2", *SMOKE)["changes"]
+    assert (change["low"]["exact"], change["low_open"], change["change"]["exact"]) == ("2/3", True, "1/6")
+    assert "No change to P(asia=yes) alone" in run("P(bronc=yes) > 1/2", "--vary", "P(asia=yes)").stdout
+
+
+def test_a_varied_entry_gives_ranges_within_the_interval():
+    (varied,) = data("P(bronc)", *SMOKE, "--between", "0.1", "0.9")["varied"]
+    assert [varied["ranges"][0][end]["exact"] for end in ("low", "high")] == ["33/100", "57/100"]
+    assert (varied["stable"]["high"]["exact"], varied["stable"]["above"]) == ("2/3", {"bronc": "yes"})
+
+
+def test_a_symbol_of_the_model_is_varied_or_takes_its_nominal_value(tmp_path):
+    path = tmp_path / "coin.yaml"
+    path.write_text(
+        "kind: bayes\nvariables: {A: [h, t]}\nfactors: [{scope: [A], table: [p, 1 - p]}]\n"
+        "parameters: {p: {value: 0.25, range: [0, 1]}}"
+    )
+    assert "A=t is likeliest while p is in [0, 1/2]" in run("P(A)", "--vary", "p", model=str(path)).stdout
+    assert "p = 1/4" in run("P(A=h)", model=str(path)).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["MPE"], "--vary"),
+        (["P(bronc=yes)", "--vary", "smoke"], "not an entry"),
+        (["P(bronc=yes)", "--vary", "P(bronc=yes)"], "P(bronc=yes | smoke=yes)"),
+        (["P(bronc=yes)", "--between", "0", "1"], "--vary once"),
+        (["P(bronc=yes) > 1/2", "--plot", "x.png"], "no plot"),
+        (["P(smoke=yes | lung=yes, either=no)"], "probability 0"),
+        (["P(smoke=yes | lung=yes, either=no)", *SMOKE], "probability 0"),
+    ],
+)
+def test_bad_input_exits_with_2(arguments, complaint):
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert complaint in result.stderr
