@@ -71,7 +71,7 @@ def awkward():
     runs = [fg.sum_product, fg.max_product, fg.junction_tree, fg.eliminate, fg.cutset_conditioning]
     return [
         net, net.as_factor_graph(), net.factors[0], fg.query(net, NAME), fg.marginals(net), fg.most_probable(net),
-        fg.top_k(net, 1)[0], *(run(net, evidence={NAME: "b"}) for run in runs), 
+        fg.top_k(net, 1)[0], *(run(net, evidence={NAME: "b"}) for run in runs),
         fg.junction_tree(net).tree, fg.separated(net, NAME, "B"), fg.elimination_order(net), hmm, crf,
         fg.forward_backward(hmm, [NAME] * 2), fg.viterbi(hmm, [NAME] * 2), fg.viterbi(crf, [NAME] * 2).backpointers,
     ]  # fmt: skip

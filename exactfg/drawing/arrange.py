@@ -91,7 +91,7 @@ def _placer(title: str, graph: "nx.Graph[str]", sizes: Mapping[str, Point], root
             (1.4, partial(trees.hung, graph, middle, sizes)),
             *((1.15, partial(trees.strung, graph, part, sizes)) for part in parts if len(part) > 1),
         ]
-    elif 5 <= len(graph) <= 10 and nx.density(graph) > 0.72:
+    elif 5 <= len(graph) <= 10 and nx.density(graph) > 0.72 and max(sizes[n].real for n in graph) < 80:
         return partial(grid.ring, list(graph), sizes)
     else:
         check_size(title, len(graph), 0, MOST_NODES_WITH_CYCLES)

@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -98,8 +98,14 @@ class Label:
 
     @property
     def text(self) -> str:
-        """The label as plain text."""
-        return "\n".join("".join(span.text for span in spans(line)) for line in self.lines)
+        """The label as plain text, with `_` before a subscript and `^` before a superscript."""
+        return "\n".join(
+            "".join(
+                ("" if span.scale >= before.scale else "_" if span.rise < before.rise else "^") + span.text
+                for before, span in pairwise([Span(""), *spans(line)])
+            )
+            for line in self.lines
+        )
 
 
 @lru_cache(maxsize=4096)

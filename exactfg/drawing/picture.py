@@ -75,7 +75,7 @@ class Picture:
         )
 
     def dot(self) -> str:
-        """Graphviz source. `dot` lays it out afresh, and `neato -n` keeps the nodes where they are."""
+        """Graphviz source, with the nodes pinned where they are in the picture."""
         return writers.dot(self.title, self.nodes, self.edges, self.height)
 
     def pdf(self) -> bytes:

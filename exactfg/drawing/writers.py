@@ -115,22 +115,33 @@ def tikz(nodes: Sequence[Node], edges: Sequence[Edge], size: Point, scale: float
 
 
 def dot(title: str, nodes: Sequence[Node], edges: Sequence[Edge], height: float) -> str:
-    """The graph, with the nodes' places. A message is an edge of its own, labelled with its number."""
+    """The graph with its nodes pinned. A message is an edge of its own, labelled with its number."""
     numbers = {edge.number for edge in edges if edge.number}
     kept = [node for node in nodes if node.name or node.label.text not in numbers]
     ids = {node.name: f"n{at}" for at, node in enumerate(kept) if node.name}
-    parts = [f"digraph {_quoted(title)} {{"]
+    spread = 1.6 if numbers else 1.2 if ids else 1
+    parts = [
+        f"digraph {_quoted(title)} {{",
+        "  layout=neato; inputscale=72; splines=true; // Delete this line to let dot place the nodes.",
+        '  node [fontsize=9, margin="0.03,0.01"]; edge [fontsize=8, arrowsize=0.5];',
+    ]
     for at, node in enumerate(kept):
-        shape = "plaintext" if not node.border else "ellipse" if node.radius > 8 else "box"
-        fill = f', style=filled, fillcolor="{_hex(node.fill)}"' if node.fill else ""
-        size = f", width={node.width / 72:.3f}, height={node.height / 72:.3f}"
-        place = _xy(node.centre.conjugate() + 1j * height)
-        parts.append(f'  n{at} [label={_quoted(node.label.text)}, shape={shape}{fill}{size}, pos="{place}"];')
+        shape = "plaintext" if not node.border else "box"
+        style = f'style="filled{",rounded" * (node.radius > 0)}", fillcolor="{_hex(node.fill)}", '
+        size = f"width={node.width / 72:.3f}, height={node.height / 72:.3f}"
+        place = _xy(spread * (node.centre.conjugate() + 1j * height))
+        label = _quoted(node.label.text)
+        parts.append(
+            f'  n{at} [label={label}, shape={shape}, {style * bool(node.fill)}{size}, pos="{place}!"];'
+        )
     for edge in edges:
         if edge.source in ids and edge.target in ids:
-            style = f'color="{_hex(edge.colour)}", penwidth={_n(edge.thickness / 0.6)}'
+            colour = _quoted(_hex(edge.colour))
+            style = f"color={colour}, penwidth={_n(edge.thickness / 0.6)}"
             style += ", dir=none" * (not edge.arrow) + ", style=dashed" * edge.dashed
-            style += f", label={_quoted(edge.number)}, constraint=false" * bool(edge.number)
+            style += f", taillabel={_quoted(edge.number)}, fontcolor={colour}, labeldistance=1.8" * bool(
+                edge.number
+            )
             parts.append(f"  {ids[edge.source]} -> {ids[edge.target]} [{style}];")
     return "\n".join([*parts, "}\n"])
 

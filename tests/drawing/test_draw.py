@@ -76,13 +76,13 @@ def test_backpointers_are_edges():
 
 
 def test_an_hmm_shades_the_outputs_that_are_seen():
-    assert filled(fg.draw(UMBRELLA, observations=["yes", None, "no"], steps=5), "shade") == ["Y1", "Y3"]
+    assert filled(fg.draw(UMBRELLA, observations=["yes", None, "no"], steps=5), "shade") == ["Y_1", "Y_3"]
 
 
 def test_a_rounded_number_follows_the_sign_for_it():
     model = fg.FactorGraph({"A": [0, 1]}, [fg.Factor(["A"], [1, 3 * 10**5000])])
     labels = ["".join(node.label.text.split()) for node in fg.draw(fg.query(model, "A")).nodes]
-    assert {"≈3.333×10−5001", "≈1.000"} <= set(labels)
+    assert {"≈3.333×10^−5001", "≈1.000"} <= set(labels)
 
 
 def test_a_picture_compares_and_pickles():

@@ -88,7 +88,8 @@ def test_awkward_names_stay_text_in_svg_and_dot():
 
 def test_names_that_would_look_alike_are_set_letter_for_letter():
     picture = drawing.markov_net(nx.empty_graph(["x1", "x_1", "x_2"]))
-    assert [node.label.text for node in picture.nodes] == ["x1", "x_1", "x2"]
+    assert [node.label.text for node in picture.nodes] == ["x1", "x_1", "x_2"]
+    assert [node.label.lines for node in picture.nodes[::2]] == [(r"\text{x1}",), ("x_{2}",)]
 
 
 def test_a_long_name_breaks_between_its_words():
