@@ -1,6 +1,6 @@
 """Expected features of a CRF, and the gradient of its log-likelihood."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import chain
 from math import lcm
 from typing import Any
@@ -9,7 +9,6 @@ import sympy
 
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import beside_decimal, exact_text
-from exactfg.algebra.ring import Ring
 from exactfg.errors import ImpossibleEvidence, ModelError, UnknownName, excerpt
 from exactfg.inference.algorithms import junction_tree
 from exactfg.inference.run import Run
@@ -60,7 +59,10 @@ def expected_features(crf: CRF, x: Any) -> FeatureValues:
     >>> expected_features(crf, 3)["slope"]
     3*exp(3*w)/(exp(3*w) + 1)
     """
-    return _expected(crf, *_calibrated(crf, x))
+    potentials, run = _calibrated(crf, x)
+    return FeatureValues(
+        {name: _mean(run, each.items()) for name, each in _masses(crf, potentials, run).items()}
+    )
 
 
 def log_likelihood_gradient(crf: CRF, x: Any, y: Any) -> Gradient:
@@ -85,8 +87,10 @@ def log_likelihood_gradient(crf: CRF, x: Any, y: Any) -> Gradient:
     observed = dict.fromkeys(crf.weights, sympy.S.Zero)
     for name, value in chain.from_iterable(each.values[cell].items() for each, cell in cells):
         observed[name] += value
-    expected = _expected(crf, potentials, run)
-    gradient = Gradient({name: observed[name] - expected[name] for name in observed})
+    gradient, expected, total = Gradient(), FeatureValues(), run.workings.raw(PARTITION).array.item()
+    for name, masses in _masses(crf, potentials, run).items():
+        expected[name] = _mean(run, masses.items())
+        gradient[name] = _mean(run, [(observed[name], total), *((-v, mass) for v, mass in masses.items())])
     gradient.observed, gradient.expected, gradient.partition = observed, expected, run.partition
     gradient.score = sympy.Add(*(each.scores[cell] for each, cell in cells))
     return gradient
@@ -99,10 +103,10 @@ def _calibrated(crf: CRF, x: Any) -> tuple[list[Potential], Run]:
     return potentials, junction_tree(crf.graph_of(x, potentials))
 
 
-def _expected(crf: CRF, potentials: Iterable[Potential], run: Run) -> FeatureValues:
+def _masses(crf: CRF, potentials: Iterable[Potential], run: Run) -> dict[str, dict[sympy.Expr, Any]]:
+    """For each feature and each of its values, the weight with which it is taken, summed over its places."""
     assert run.tree is not None
-    ring, total = run.workings.ring, run.workings.raw(PARTITION).array.item()
-    if not ring.can_divide_by(total):
+    if not run.workings.ring.can_divide_by(run.workings.raw(PARTITION).array.item()):
         raise run.given.impossible()
     # Every belief is a product of all the factors, so it has the denominator of the total.
     masses: dict[str, dict[sympy.Expr, Any]] = {name: {} for name in crf.weights}
@@ -112,13 +116,14 @@ def _expected(crf: CRF, potentials: Iterable[Potential], run: Run) -> FeatureVal
         for active, mass in zip(values.values(), table.elements(factor.scope), strict=True):
             for name, value in active.items():
                 masses[name][value] = masses[name].get(value, 0) + mass
-    return FeatureValues({name: _mean(ring, by_value, total) for name, by_value in masses.items()})
+    return masses
 
 
-def _mean(ring: Ring, masses: Mapping[sympy.Expr, Any], total: Any) -> sympy.Expr:
-    """Σ value · mass / total. Rational multiples are added in the ring, so that they cancel."""
+def _mean(run: Run, masses: Iterable[tuple[sympy.Expr, Any]]) -> sympy.Expr:
+    """Σ value · mass / Z(x). Rational multiples are added in the ring, so that they cancel."""
+    ring, total = run.workings.ring, run.workings.raw(PARTITION).array.item()
     groups: dict[sympy.Expr, list[tuple[sympy.Rational, Any]]] = {}
-    for value, mass in masses.items():
+    for value, mass in masses:
         multiple, rest = value.as_coeff_Mul(rational=True)
         groups.setdefault(rest, []).append((multiple, mass))
     terms = []

@@ -1,9 +1,10 @@
 """Forward-backward and Viterbi, which are sum-product and max-product on an unrolled chain.
 
-Steps count from 1. Single answers go through the fast planner, and only a trellis needs the textbook run.
+Steps count from 1. Single answers take a fast plan, and only a trellis needs the textbook run.
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from numbers import Integral
@@ -11,11 +12,14 @@ from typing import Any
 
 import sympy
 
+from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import beside_decimal
-from exactfg.errors import ModelError, UndecidedComparison, excerpt
+from exactfg.algebra.rings import ring_for
+from exactfg.errors import ModelError, TooLarge, UndecidedComparison, excerpt
 from exactfg.inference.algorithms import max_product, sum_product
 from exactfg.inference.backtracking import Backtracker
 from exactfg.inference.best import most_probable
+from exactfg.inference.evaluator import check_budget, evaluate
 from exactfg.inference.queries import partition, query
 from exactfg.inference.run import Run
 from exactfg.inference.trellis import Trellis, read_step
@@ -25,7 +29,8 @@ from exactfg.model.hmm import HMM, check_length
 from exactfg.model.linear_chain import LinearChain
 from exactfg.model.shown import Shown
 from exactfg.model.variable import State
-from exactfg.plans.steps import Ref, belief, message
+from exactfg.plans.repeated_chain import AXES, MOST_STATES, OUTPUT, plan_likelihood
+from exactfg.plans.steps import PARTITION, Ref, belief, message
 
 _TIES_SHOWN = 8
 
@@ -130,7 +135,20 @@ class ForwardBackward(_Chain):
     @cached_property
     def likelihood(self) -> sympy.Expr:
         """P(y_1 ... y_T). It may be 0."""
-        return partition(self.graph, evidence=self.evidence)
+        hmm = self.model.from_step_one()
+        written = {table.name: table.entries for table in (hmm.initial, hmm.transition, hmm.emission)}
+        if len(hmm.states) > MOST_STATES or any(each.numerators is None for each in written.values()):
+            return partition(self.graph, evidence=self.evidence)
+        position = {output: at for at, output in enumerate(hmm.outputs)}
+        steps, sources = plan_likelihood([None if y is None else position[y] for y in self.observations])
+        ring = ring_for(written.values())
+        tables = {ref: ring.table(ref.names, written[ref.role]) for ref in sources}
+        sizes = dict.fromkeys(AXES, len(hmm.states)) | {OUTPUT: len(hmm.outputs)}
+        check_budget(
+            steps, {ref: (each.scope, each.bits) for ref, each in tables.items()}, sizes, [PARTITION]
+        )
+        evaluate(steps, tables, ring, [PARTITION])
+        return as_sympy(ring.quotient(tables[PARTITION].array.item(), tables[PARTITION].denominator))
 
     def filter(self, t: int | None = None) -> Distribution:
         """P(X_t | y_1 ... y_t), by default at the last step."""
@@ -264,10 +282,9 @@ class Viterbi(_Chain):
             first, *others = (", ".join(map(str, tie)) for tie in islice(self.ties, _TIES_SHOWN + 2))
         except UndecidedComparison:
             return repr(self.best)
-        lines = [
-            first,
-            f"weight {beside_decimal(self.weight)}",
-            f"probability {beside_decimal(self.probability)}",
-        ]
+        lines = [first, f"weight {beside_decimal(self.weight)}"]
+        # Z(x) of a CRF can have a term for every path, though the best one is easy to find.
+        with suppress(TooLarge):
+            lines.append(f"probability {beside_decimal(self.probability)}")
         lines += [f"tied with {other}" for other in others[:_TIES_SHOWN]]
         return "\n".join(lines + ["and more ties"] * (len(others) > _TIES_SHOWN))

@@ -149,16 +149,18 @@ class HMM(Shown):
         states, shown = self.states, self.outputs
         # A Bayes net puts the child first. Every step shares these two tables.
         moves, emits = (child_first(table).entries for table in (self.transition, self.emission))
-        cpts: list[Factor] = []
+        variables, cpts = list[Variable](), list[Factor]()
         before = None
         for t in range(start, length + 1):
             x = Variable(f"{hidden}{t}", states)
+            variables.append(x)
             scope, table = ([x], self.initial.entries) if before is None else ([x, before], moves)
             cpts.append(Factor(scope, table, f"f_{x.name}"))
             if t and (outputs is None or t in outputs):
-                cpts.append(Factor([Variable(f"{observed}{t}", shown), x], emits, f"f_{observed}{t}"))
+                variables.append(Variable(f"{observed}{t}", shown))
+                cpts.append(Factor([variables[-1], x], emits, f"f_{observed}{t}"))
             before = x
-        return BayesNet([cpt.variables[0] for cpt in cpts], cpts, self._parameters_of(cpts))
+        return BayesNet(variables, cpts, self._parameters_of(cpts))
 
     def read(self, observations: Iterable[State | None]) -> tuple[State | None, ...]:
         """A sequence of outputs, checked. A step with no observation is None or `"?"`, and becomes None."""

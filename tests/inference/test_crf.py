@@ -100,6 +100,12 @@ def test_viterbi_decodes_a_linear_chain():
     assert best.backpointers[2] == {"N": ("V",), "V": ("N",)}
 
 
+def test_a_path_prints_even_if_its_probability_is_too_long():
+    crf = fg.CRF.linear_chain(["N", "V"], emission={"N": {i: 2**i for i in range(12)}})
+    with fg.budget(terms=100):
+        assert repr(fg.viterbi(crf, range(12))).splitlines()[-1].startswith("weight exp(4095)")
+
+
 def test_a_forbidden_labelling_has_no_gradient():
     crf = fg.CRF.linear_chain(["O", "I"], start={"O": 0}, transition={"O": {"I": "-inf"}})
     # OO, IO and II are left, with equal weights.

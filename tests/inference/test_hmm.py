@@ -171,6 +171,17 @@ def test_a_long_sequence_needs_no_trellis():
     assert "run" not in {*vars(result), *vars(best)}
 
 
+def test_the_likelihood_is_the_same_with_more_states_than_the_short_cut_takes():
+    # State i stays put, and shows "u" with probability i/10.
+    hmm = fg.HMM(range(10), ["u", "v"], [0.1] * 10, np.eye(10), [[R(i, 10), 1 - R(i, 10)] for i in range(10)])
+    assert fg.forward_backward(hmm, "uu").likelihood == R(285, 1000)
+
+
+def test_a_likelihood_with_too_many_digits_is_refused():
+    with fg.budget(digits=1000), pytest.raises(fg.TooLarge, match="digits"):
+        _ = fg.forward_backward(BOXES, "rw" * 1000).likelihood
+
+
 def test_results_compare_pickle_and_print():
     result, best = fg.forward_backward(BOXES, "rw"), fg.viterbi(BOXES, "rw")
     for each in (result, best, result.alpha, result.smoothing, best.delta, best.backpointers):
