@@ -8,6 +8,7 @@ from exactfg.algebra.numbers import as_sympy
 from exactfg.derivations.pages.blocks import listed
 from exactfg.derivations.pages.formulas import Tex
 from exactfg.derivations.sheet import Sheet
+from exactfg.derivations.trellises import CHAIN_METHODS
 from exactfg.errors import ExactFGError, TooLarge, UndecidedComparison
 from exactfg.inference.run import Run
 from exactfg.limits import count_text
@@ -62,7 +63,11 @@ def state_check(sheet: Sheet, given: Given, pairs: Pairs, run: Run | None = None
     try:
         whole = Enumeration(given)
         agrees = all(equal(as_sympy(ours), as_sympy(theirs)) for ours, theirs in pairs(whole))
-        report = verify(run) if run is not None and sheet.first_time("verified", run) else None
+        report = (
+            verify(run)
+            if run and run.method not in CHAIN_METHODS and sheet.first_time("verified", run)
+            else None
+        )
     except (TooLarge, UndecidedComparison):
         if wanted:
             raise

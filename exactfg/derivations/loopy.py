@@ -52,10 +52,7 @@ def loopy(sheet: Sheet, found: Approximation, variables: Sequence[str]) -> None:
         if step.output.role == "message" and step.output.case:
             rounds.setdefault(step.output.case, []).append(step)
 
-    def gap(count: int) -> None:
-        sheet.remark(f"The next {counted(count, 'round')} go the same way, and are left out.")
-
-    for turn in sheet.some(list(rounds), sheet.extent.cases, gap):
+    for turn in sheet.some(list(rounds), sheet.extent.cases, sheet.gap("round")):
         sheet.heading(f"Round {turn}")
         tell_all(narrator, rounds[turn])
     sheet.heading("Approximate beliefs")

@@ -7,9 +7,9 @@ from typing import Any
 from exactfg.algebra.table import Scope
 from exactfg.derivations.ending import state_check, state_conditions, state_cost
 from exactfg.derivations.methods import derive, tell_all
-from exactfg.derivations.notation import probability
+from exactfg.derivations.notation import INPUT, probability
 from exactfg.derivations.numerals import Numeral, arithmetic, chain, quotient
-from exactfg.derivations.pages.blocks import Line, Text, counted, listed
+from exactfg.derivations.pages.blocks import Line, Step, Text, counted, listed, plain
 from exactfg.derivations.pages.formulas import (
     BLANK,
     COMMA,
@@ -30,7 +30,8 @@ from exactfg.inference.run import Run, node_name
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.distribution import Weights
 from exactfg.oracle.enumeration import Enumeration
-from exactfg.plans.steps import PARTITION, Contract, Ref, Step, message
+from exactfg.plans import steps as plan
+from exactfg.plans.steps import PARTITION, Contract, Ref, message
 
 _MOST_BARS = 12
 
@@ -51,7 +52,7 @@ def reading(narrator: Narrator, scope: Scope, whole: bool) -> Ref:
     )
 
 
-def finish(narrator: Narrator, steps: Sequence[Step]) -> None:
+def finish(narrator: Narrator, steps: Sequence[plan.Step]) -> None:
     """The steps after the passes."""
     tables = narrator.tables
     if steps and tables.method != "elimination":
@@ -94,8 +95,8 @@ def posteriors(
     fixed = {name: run.model.variable(name).index(state) for name, state in event.items()}
     if run.clamping(scopes[0]):
         weights = _by_clamping(narrator, scopes[0])
+        sheet.heading("Normalisation")
         total = _sum_of(narrator, weights)
-        sheet.heading("Answer")
         name = call(tables.joint_letter, tables.notation.names(scopes[0]))
         _normalise(narrator, scopes[0], name, lambda at: _numeral(sheet, weights, at), total, fixed, True)
     else:
@@ -106,15 +107,16 @@ def posteriors(
             tables.extend(Contract(Ref("sum", scope), (ref,), ()))
             for scope, ref in zip(scopes[: 1 if shared else None], refs, strict=False)
         ]
-        finish(narrator, derive(narrator, [*refs, *sums[:shared], *run.plan.beliefs * cliques]))
+        finish(narrator, derive(narrator, [*refs, *run.plan.beliefs * cliques]))
         if run.plan.outside and not sheet.blank:
             sheet.say("The other pieces of the graph multiply every entry alike, so their weight cancels.")
-        sheet.heading("Answer")
-        gap = _gap(sheet, "marginal")
+        sheet.heading("Normalisation")
+        gap = sheet.gap("marginal")
         for turn in sheet.some(range(len(scopes)), sheet.extent.steps, gap):
             ref, summed = refs[turn], sums[0 if shared else turn]
-            if not shared:
-                tell_all(narrator, narrator.plan_for([summed])[1][-1:])
+            if not (shared and turn):
+                narrator.plan_for([summed])
+                tell_all(narrator, [tables.workings.plan.step(summed)])
             read = _reader(tables, ref)
             total = tables.numeral(summed, {})
             _normalise(narrator, scopes[turn], tables.name(ref), read, total, fixed, len(scopes) == 1)
@@ -129,10 +131,6 @@ def posteriors(
 
 def _reader(tables: PlanTables, ref: Ref) -> Callable[[Positions], Numeral]:
     return lambda at: tables.numeral(ref, at)
-
-
-def _gap(sheet: Sheet, noun: str) -> Callable[[int], None]:
-    return lambda count: sheet.remark(f"The next {counted(count, noun)} go the same way, and are left out.")
 
 
 def _numeral(sheet: Sheet, weights: Weights, at: Positions) -> Numeral:
@@ -160,8 +158,20 @@ def _normalise(
     general = Line.of(
         probability(notation.names(scope), condition), name if needless else fraction(name, notation.total)
     )
-    if alone or not needless:
-        sheet.display(general)
+    if needless and alone:
+        sheet.say("The weights already sum to 1, so they are the probabilities.")
+    elif not needless:
+        sheet.add(
+            Step(
+                "",
+                plain(
+                    "Divide each weight by it:"
+                    if alone or sheet.first_time("dividing", tables)
+                    else "Likewise"
+                ),
+            )
+        )
+        sheet.display(general, leads=True)
     marginal = None if sheet.blank else tables.run.marginal(*scope)
     worked, lines, cells = [], [], _listed_cells(narrator, scope, fixed)
     for at in cells:
@@ -214,7 +224,7 @@ def _by_clamping(narrator: Narrator, scope: Scope) -> Weights:
         listed(notation.names(clamp)),
     )
     cases = list(narrator.cells(clamp, run.given.observed))
-    for at in sheet.some(cases, sheet.extent.cases, _gap(sheet, "case")):
+    for at in sheet.some(cases, sheet.extent.cases, sheet.gap("case")):
         states = run.given.states(at)
         sheet.say("{}.", joined(COMMA, notation.settings(states)), lead="Clamp")
         case = Narrator(PlanTables.of(sheet, run.clamped(states)))
@@ -256,8 +266,8 @@ def weights(narrator: Narrator, scopes: Sequence[Scope]) -> None:
     else:
         finish(narrator, derive(narrator, [reading(narrator, scope, whole=True) for scope in scopes]))
     sheet.heading("Answer")
-    conditions = notation.condition(run.given)
-    for scope in sheet.some(scopes, sheet.extent.steps, _gap(sheet, "table")):
+    conditions = [each for each in notation.condition(run.given) if each != INPUT]
+    for scope in sheet.some(scopes, sheet.extent.steps, sheet.gap("table")):
 
         def left(at: Positions) -> Tex:
             settings = notation.settings(run.given.states(at))
@@ -266,7 +276,9 @@ def weights(narrator: Narrator, scopes: Sequence[Scope]) -> None:
             plain_net = (
                 isinstance(run.model, BayesNet) and (settings or conditions) and not run.given.intervened
             )
-            return call("P" if plain_net and not run.given.soft else notation.total, [*settings, *conditions])
+            if plain_net and not run.given.soft:
+                return call("P", [*settings, *conditions])
+            return call(tables.joint_letter if settings else notation.total, [*settings, *conditions])
 
         box_table(narrator, scope, lambda scope=scope: run.weights(*scope), left)  # type: ignore[misc]
     state_cost(sheet, run.count(*scopes))

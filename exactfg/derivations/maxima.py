@@ -218,7 +218,7 @@ def _product_at(sheet: Sheet, given: Given, states: Mapping[str, Any]) -> Side |
     return arithmetic([entries], False, sheet.extent.terms) if entries and sheet.extent.numbers else None
 
 
-def regions(sheet: Sheet, found: Best) -> None:
+def regions(sheet: Sheet, found: Best, boxed: bool = True) -> None:
     """With one symbol, the best assignment on each interval of its range."""
     pieces = found.regions
     symbol = sheet.notation.name(pieces[0].symbol.name) if pieces else ""
@@ -227,9 +227,10 @@ def regions(sheet: Sheet, found: Best) -> None:
         "one changes only where two of these functions cross.",
         symbol,
     )
-    sheet.heading("Answer")
+    if boxed:
+        sheet.heading("Answer")
     if sheet.blank:
-        sheet.verdict()
+        sheet.display(*[Line(LONG_BLANK, ())] * 3, boxed=boxed)
         return
     lines = []
     for piece in pieces:
@@ -241,4 +242,4 @@ def regions(sheet: Sheet, found: Best) -> None:
         lines.append(Line(interval, (Side(r"\quad ", assignment(sheet, piece.assignment)),)))
         weight = chain(working, *sheet.numerals.answer(piece.weight))
         lines.append(Line("", (Side(r"\quad ", words("weight")), *weight)))
-    sheet.display(*lines, boxed=True)
+    sheet.display(*lines, boxed=boxed)

@@ -10,16 +10,23 @@ from exactfg.derivations.opening import MOST_NODES
 from exactfg.derivations.pages.blocks import Block, Text, counted, listed, plain, say
 from exactfg.derivations.pages.blocks import Step as Sentence
 from exactfg.derivations.pages.formulas import COMMA, Tex, braced, ends, flat, joined, words
-from exactfg.derivations.sentences import RULES, sentence
+from exactfg.derivations.sentences import PASSING, RULES, sentence
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.steps import Narrator
 from exactfg.derivations.tables import PlanTables
+from exactfg.derivations.trellises import trellis_figure
 from exactfg.drawing.graphs import factor_graph, junction_tree, markov_net
 from exactfg.graphs.orders import Order
 from exactfg.model.bayes_net import BayesNet
 from exactfg.plans.steps import Case, Ref, Restrict, Step
 
-_HEADINGS = {"potentials": "Potentials", "inward": "Inward pass", "outward": "Outward pass"}
+_HEADINGS = {
+    "potentials": "Potentials",
+    "inward": "Inward pass",
+    "outward": "Outward pass",
+    "forward": "Forward pass",
+    "backward": "Backward pass",
+}
 
 
 def derive(
@@ -48,6 +55,10 @@ def derive(
             left += group
     if introduce and any(step.output.role == "message" for step in steps):
         sheet.blocks[place:place] = _figure(narrator)
+    if any(step.output.role == "forward" for step in steps):
+        sheet.add(*trellis_figure(narrator, "forward"))
+    if any(step.output.role == "backward" for step in steps):
+        sheet.add(*trellis_figure(narrator, "backward"))
     return left
 
 
@@ -80,7 +91,7 @@ def _introduce(narrator: Narrator, steps: Sequence[Step]) -> None:
         said += RULES[method] + " "
     if tables.logs and sheet.first_time("logs"):
         said += "We work with logarithms (max-sum), so each product becomes a sum. "
-    if method != "elimination" and sheet.first_time("scale", tables.normalise):
+    if tables.method in PASSING and sheet.first_time("scale", tables.normalise):
         said += (
             "Each message is divided by its sum. " if tables.normalise else "Messages are left unnormalised. "
         )
@@ -105,7 +116,7 @@ def _figure(narrator: Narrator) -> list[Block]:
         if ref.role == "message" and not ref.case
     }
     root = next(iter(run.plan.roots), None)
-    numbered = "Each arrow is a message, with the number of its step. " * bool(sent)
+    numbered = "Each message bears the number of its step. " * bool(sent)
     if (2 * len(tree.cliques) if tree else len(model.variables) + len(model.factors)) > MOST_NODES:
         return sheet.no_figure() if sheet.first_time("no figure") else []
     labels = sheet.notation.labels([*model.variables, *model.factors_by_name])
@@ -126,7 +137,7 @@ def _figure(narrator: Narrator) -> list[Block]:
         if root is None
         else say("The factor graph, with root {}. ", tables.node(root))
     )
-    shading = f"{'Fixed' if run.cutset else 'Observed'} variables are shaded." * bool(shaded)
+    shading = "The cutset and any evidence are shaded." * bool(run.cutset)
     return sheet.figure(
         caption + numbered + shading,
         lambda: factor_graph(model, shaded=shaded, labels=labels, messages=sent, root=root),
@@ -257,11 +268,8 @@ def _cases(narrator: Narrator, steps: Sequence[Step], headings: bool) -> None:
     """The cases of a cutset, each under its own heading."""
     tables, sheet = narrator.tables, narrator.sheet
 
-    def gap(count: int) -> None:
-        sheet.remark(f"The next {counted(count, 'case')} go the same way, and are left out.")
-
     cases = [(case, list(group)) for case, group in groupby(steps, key=lambda step: step.output.case)]
-    for case, group in sheet.some(cases, sheet.extent.cases, gap):
+    for case, group in sheet.some(cases, sheet.extent.cases, sheet.gap("case")):
         assert isinstance(case, Case)
         if case.positions:
             settings = joined(COMMA, tables.notation.settings(tables.given.states(dict(case.positions))))

@@ -16,7 +16,7 @@ from exactfg.model.given import Given
 from exactfg.model.variable import label
 
 _WIDEST_NAME, _WIDEST_STATE, _WIDEST_CONDITION = 12, 12, 14
-EVIDENCE = r"\mathbf{e}"
+EVIDENCE, INPUT = r"\mathbf{e}", r"\mathbf{x}"
 
 
 class Notation:
@@ -25,6 +25,8 @@ class Notation:
     def __init__(self, options: Options) -> None:
         self.given_names = {label(name): _checked(latex) for name, latex in options.names.items()}
         self.letters = _letters(options.notation)
+        self.conditional = False
+        """Whether everything is given the input of a CRF."""
         self._names = dict(self.given_names)
         self._states: dict[str, str] = {}
         self._stand_ins: list[tuple[str, str]] = []
@@ -34,6 +36,10 @@ class Notation:
         """Note the letters that a model uses, so that ours differ from them."""
         self._taken |= {_letter(self.name(name)) for name in names}
 
+    def alias(self, names: Mapping[str, str]) -> None:
+        """LaTeX for names that the product made up, unless the user has given their own."""
+        self._names |= {name: latex for name, latex in names.items() if name not in self.given_names}
+
     def free(self, *letters: str) -> str:
         """The first of these letters that the model does not use."""
         return next((letter for letter in letters if _letter(letter) not in self._taken), letters[-1])
@@ -41,7 +47,7 @@ class Notation:
     @property
     def total(self) -> str:
         """The letter for a total weight."""
-        return self.free("Z", r"\mathcal{Z}")
+        return self.free("Z", r"\mathcal{Z}") + f"({INPUT})" * self.conditional
 
     def name(self, name: str) -> str:
         """A variable, factor or symbol."""
@@ -104,7 +110,8 @@ class Notation:
     def conditions(self, given: Given) -> list[Tex]:
         """All that follows the bar."""
         forced = [call(r"\mathrm{do}", [setting]) for setting in self.settings(given.do)]
-        return [*self.settings(given.evidence), *forced, *map(self.likelihood, given.soft)]
+        inputs = [INPUT] * self.conditional
+        return [*self.settings(given.evidence), *forced, *map(self.likelihood, given.soft), *inputs]
 
     def condition(self, given: Given) -> list[Tex]:
         """The same, or e if that would be long."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice, product
+from typing import Any
 
 from exactfg.derivations.notation import EVIDENCE, probability
 from exactfg.derivations.pages.blocks import Block, Line, Table, Tables, Text, counted, listed, plain, say
@@ -9,6 +10,7 @@ from exactfg.derivations.pages.formulas import (
     COMMA,
     EQUALS,
     THIN,
+    BESIDE,
     Tex,
     braced,
     call,
@@ -45,7 +47,7 @@ def describe_model(
     variables = ends(notation.names(model.variables), 8)
     left = probability(variables if width(tuple(variables)) < 24 else [r"\mathbf{x}"])
     factors = (
-        joined(THIN, ends([notation.factor(given, f) for f in model.factors], sheet.extent.tables)) or "1"
+        joined(BESIDE, ends([notation.factor(given, f) for f in model.factors], sheet.extent.tables)) or "1"
     )
     size = counted(len(model.variables), "variable")
     if isinstance(model, BayesNet):
@@ -146,7 +148,7 @@ def _describe_loose_variables(sheet: Sheet, model: FactorGraph) -> None:
         sheet.say("No factor mentions {}.", listed(loose))
 
 
-def describe_symbols(sheet: Sheet, model: FactorGraph) -> None:
+def describe_symbols(sheet: Sheet, model: Any) -> None:
     """The symbols that stay as they are, with the range of each that has one."""
     symbols: list[Tex] = []
     for name in model.symbols:
@@ -159,7 +161,7 @@ def describe_symbols(sheet: Sheet, model: FactorGraph) -> None:
         else:
             symbols.append(written)
     if symbols:
-        sheet.say(f"The working is symbolic in {{}}.", listed(symbols))
+        sheet.say("The working is symbolic in {}.", listed(symbols))
 
 
 def describe_evidence(sheet: Sheet, given: Given) -> None:

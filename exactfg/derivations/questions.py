@@ -6,7 +6,7 @@ from typing import Any
 
 from exactfg.derivations import marginals, maxima, structure
 from exactfg.derivations.loopy import loopy
-from exactfg.derivations.notation import probability
+from exactfg.derivations.notation import INPUT, probability
 from exactfg.derivations.opening import describe_evidence
 from exactfg.derivations.pages.blocks import Text, listed, say
 from exactfg.derivations.pages.formulas import COMMA, braced, joined
@@ -14,6 +14,7 @@ from exactfg.derivations.sentences import NAMES
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.steps import Narrator
 from exactfg.derivations.tables import PlanTables
+from exactfg.derivations.trellises import CHAIN_METHODS, chain_run
 from exactfg.errors import ModelError, UndecidedComparison, UnknownName, excerpt
 from exactfg.graphs.structure import separated
 from exactfg.inference.algorithms import eliminate
@@ -43,13 +44,15 @@ class Task:
     order: Any = None
     root: Any = None
     rounds: int = 5
+    chain: Mapping[str, int] | None = None
+    """For an HMM or a linear-chain CRF: the step of each hidden variable."""
 
     @classmethod
     def read(cls, raw: Any, **defaults: Any) -> "Task":
         """Text, or a dict with `question`. One that names its own method takes no order or root from the sheet."""
         if not isinstance(raw, Mapping):
             return cls(raw, **defaults)
-        known = [each.name for each in fields(cls)]
+        known = [each.name for each in fields(cls)][:-1]
         for key in raw:
             if key not in known:
                 raise UnknownName.among(key, known, "key", "A question")
@@ -81,14 +84,15 @@ def statement(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
     """The question in words."""
     if question.inner is not None:
         return say(
-            f"How many {question.kind} does it take to find {{}}?", _wanted(sheet, model, question.inner)
+            f"How many {question.kind} does it take to find {{}}?", wanted(sheet, model, question.inner)
         )
     if question.kind == "independent":
         return say("Does the graph imply {}?", structure.independence(sheet, *question.nodes))
-    return say("Find {}.", _wanted(sheet, model, question))
+    return say("Find {}.", wanted(sheet, model, question))
 
 
-def _wanted(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
+def wanted(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
+    """What a question asks for, as a noun."""
     notation, kind = sheet.notation, question.kind
     given = Given.of(model, **question.keywords)
     conditions, names = notation.conditions(given), notation.names(question.variables)
@@ -98,11 +102,13 @@ def _wanted(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
         return say("{}", probability([*names, *notation.settings(question.event)], conditions))
     if kind == "Z" and isinstance(model, BayesNet) and conditions and not (given.soft or given.intervened):
         return say("{}", probability([*names, *conditions]))
+    if kind == "Z" and conditions == [INPUT]:
+        conditions = []
     variables, order = listed(names), joined(COMMA, names)
     ends = [
         notation.name(end) if isinstance(end, str) else braced(notation.names(end)) for end in question.nodes
     ]
-    wanted = {
+    phrase = {
         "Z": ("the unnormalised marginal of {}", variables)
         if names
         else ("the total weight {}", notation.total),
@@ -112,7 +118,9 @@ def _wanted(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
             f"the {question.count} most probable assignments" + " of {}" * bool(names),
             *[variables] * bool(names),
         ),
-        "marginals": (f"the marginal of every {'other ' * bool(given.observed)}variable",),
+        "marginals": ("the marginal of {}", variables)
+        if names
+        else (f"the marginal of every {'other ' * bool(given.observed)}variable",),
         "max_marginal": ("the max-marginal of {}", variables) if names else ("every max-marginal",),
         "message": ("the message from {} to {}", *ends),
         "max_message": ("the max-product message from {} to {}", *ends),
@@ -121,7 +129,7 @@ def _wanted(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
         "blanket": ("the Markov blanket of {}", variables),
         "parameters": ("the number of free parameters",),
     }[kind]
-    text = say(*wanted)  # type: ignore[arg-type]
+    text = say(*phrase)  # type: ignore[arg-type]
     return text + say(", given {}", listed(conditions)) if conditions else text
 
 
@@ -131,6 +139,8 @@ def method_name(model: FactorGraph, question: Question, task: Task) -> str | Non
         return None
     if task.way in ("loopy", "enumeration", "max-sum"):
         return NAMES.get(task.way, task.way)
+    if task.chain and on_trellis(task.chain, model, question, task):
+        return NAMES[CHAIN_METHODS[question.kind == "MPE"]]
     asked = question.inner or question
     method = method_for(model, asked, **task.choices)
     return NAMES["max-product" if method == "sum-product" and asked.kind in MAXIMISING else method]
@@ -169,7 +179,22 @@ def solve(sheet: Sheet, model: FactorGraph, question: Question, task: Task) -> N
         solve_by(sheet, _run(model, question, task), question, logs=task.way == "max-sum")
 
 
+def on_trellis(chain: Mapping[str, int], model: FactorGraph, question: Question, task: Task) -> bool:
+    """Whether a question about a chain is the kind that a trellis answers, and names no other method."""
+    asked = [*question.variables, *question.event]
+    return (
+        all(choice is None for choice in (task.order, task.root))
+        and task.way in (None, "max-sum")
+        and question.kind in ("P", "Z", "MPE", "marginals")
+        and len(asked) <= 1
+        and set(asked) <= chain.keys()
+        and Given.of(model, **question.keywords).unobserved == list(chain)
+    )
+
+
 def _run(model: FactorGraph, question: Question, task: Task) -> Run:
+    if task.chain and on_trellis(task.chain, model, question, task):
+        return chain_run(Given.of(model, **question.keywords), task.chain, question.kind == "MPE")
     if task.way == "enumeration":
         if question.kind not in ("P", "Z", "MPE", "marginals", "max_marginal"):
             raise ModelError(f"A write-up by enumeration does not answer {question.kind}. Name no method.")

@@ -12,10 +12,19 @@ NAMES = {
     "junction-tree": "a junction tree (Shafer–Shenoy)",
     "hugin": "a junction tree (Hugin)",
     "cutset": "cutset conditioning",
+    "forward-backward": "the forward–backward algorithm",
+    "viterbi": "the Viterbi algorithm",
     "loopy": "loopy belief propagation",
 }
 
+PASSING = ("sum-product", "max-product", "junction-tree", "hugin", "cutset")
+"""The methods that pass messages."""
+
 RULES = {
+    "forward-backward": "The forward value of a state is the total weight of all paths that lead to it, and its "
+    "backward value that of all paths that go on from it.",
+    "viterbi": "The value of a state is the weight of the best path that leads to it. It comes from the best of the "
+    "states one step earlier.",
     "sum-product": "A variable sends the product of the messages from its other factors. A factor multiplies its "
     "table by the messages from its other variables, and sums those variables out.",
     "max-product": "A variable sends the product of the messages from its other factors. A factor multiplies its "
@@ -38,6 +47,13 @@ def sentence(narrator: Narrator, step: Step) -> Text:
     removal = say("maximise over {}" if getattr(step, "maximise", False) else "sum out {}", names)
     if role == "message":
         return _message(narrator, step, removal if summed else None)
+    if role in ("forward", "backward"):
+        opening = say("At {}", tables.node(ref.names[0]))
+        return (
+            opening + say(", {}", removal)
+            if summed
+            else opening + f", the {'first' if role == 'forward' else 'last'} step"
+        )
     if role == "eliminated":
         return say("Maximise over {}" if getattr(step, "maximise", False) else "Sum out {}", names)
     if isinstance(step, Add):

@@ -19,6 +19,7 @@ from exactfg.derivations.pages.blocks import (
     Table,
     Tables,
     Text,
+    counted,
     listed,
     plain,
     say,
@@ -47,12 +48,13 @@ class Sheet:
         self._known: list[str] = []
         self._after_model = 0
 
-    def meet(self, names: Iterable[str], entries: Iterable[Entry]) -> None:
+    def meet(self, names: Iterable[str], entries: Iterable[Entry] | None = None) -> None:
         """Take the letters in use, and the style of numbers, from a model."""
         fresh = list(names)
         self._known += fresh
         self.notation.learn(fresh)
-        self.numerals.decimals = prefers_decimals(entries)
+        if entries is not None:
+            self.numerals.decimals = prefers_decimals(entries)
 
     def signature(self, description: Hashable) -> int:
         """A number that is the same for two tables if they have one name and are made in one way."""
@@ -67,6 +69,10 @@ class Sheet:
     def add(self, *blocks: Block) -> None:
         self.blocks += blocks
 
+    def put_first(self, block: Block) -> None:
+        self.blocks.insert(0, block)
+        self._after_model += 1
+
     def heading(self, text: str | Text, level: int = 2) -> None:
         self.add(Heading(level, plain(text) if isinstance(text, str) else text))
 
@@ -76,8 +82,8 @@ class Sheet:
     def remark(self, template: str, *fillers: Tex | Text, lead: str = "") -> None:
         self.add(Paragraph(say(template, *fillers), lead, small=True))
 
-    def display(self, *lines: Line, boxed: bool = False) -> None:
-        self.add(Equations(lines, boxed))
+    def display(self, *lines: Line, boxed: bool = False, leads: bool = False) -> None:
+        self.add(Equations(lines, boxed, leads))
 
     def table(
         self, head: Sequence[Tex], rows: Sequence[Sequence[Tex]], keys: int = 1, what: str = "rows"
@@ -124,6 +130,12 @@ class Sheet:
         yield from items[:first]
         gap(len(items) - first - last)
         yield from items[-last:]
+
+    def gap(self, noun: str) -> Callable[[int], None]:
+        """What `some` calls to say how many are left out."""
+        return lambda count: self.remark(
+            f"The next {counted(count, noun)} go the same way, and are left out."
+        )
 
     def model_is_described(self) -> None:
         """Mark the place for remarks on notation, which are known only at the end."""

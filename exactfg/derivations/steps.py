@@ -13,7 +13,7 @@ from exactfg.derivations.pages.formulas import (
     DOTS,
     EQUALS,
     PLUS,
-    THIN,
+    BESIDE,
     Tex,
     ends,
     flat,
@@ -102,7 +102,7 @@ class Narrator:
         if isinstance(step, Add) or self.tables.logs:
             bracket = len(names) > 1 and bool(self.summed(step))
             return (r"\bigl(", *joined(PLUS, names), r"\bigr)") if bracket else joined(PLUS, names) or "0"
-        return joined(THIN, names) or "1"
+        return joined(BESIDE, names) or "1"
 
     def over(self, operator: str, variables: Sequence[str]) -> Tex:
         """Σ or max over some variables."""

@@ -113,6 +113,10 @@ class PlanTables:
             return scripted(rf"\tilde{{{base}}}" if raw else base, r" \to ".join(ends), copy)
         if role in ("potential", "collected"):
             return scripted(free(r"\psi", r"\Psi", r"\pi"), first[1:], r"\ast" * (role == "collected"))
+        if role in ("forward", "backward"):
+            base = r"\beta" if role == "backward" else r"\delta" if self.maximises else r"\alpha"
+            base = free(base, base[1], base[1].upper())
+            return scripted(rf"\tilde{{{base}}}" if raw else base, str(ref.names[1]))
         if role == "eliminated":
             return scripted(free(r"\tau", "g", r"\eta"), str(self._turns[first]))
         if role == "partial":
@@ -156,6 +160,10 @@ class PlanTables:
         """Equal for tables with one name that are made in one way from the same tables, in any run."""
         return self._signatures[ref]
 
+    def is_studied(self, ref: Ref) -> bool:
+        """Whether the question needs this table."""
+        return ref in self._signatures
+
     def study(self, steps: Sequence[Step]) -> None:
         """Work out the signature of each step's table, and which evidence it holds."""
         known, view = self._signatures, (self.normalise, self.logs)
@@ -173,9 +181,9 @@ class PlanTables:
 
     def _source(self, ref: Ref) -> int:
         written = self.workings.written(ref)
-        # A likelihood or an intervention is read anew for each question, so only its values identify it.
+        # A likelihood, an intervention or an unrolled chain is made anew for each question.
         content = written and (
-            tuple(written.entries.values().flat) if len(written.scope) < 2 else written.entries
+            tuple(written.entries.values().flat) if written.entries.codes.size <= 256 else written.entries
         )
         return self.sheet.signature((flat(self.name(ref)), self.scope(ref), content))
 
@@ -203,7 +211,11 @@ class PlanTables:
         return _divided(self._scale(ref), self._inherited(ref))
 
     def is_normalised(self, ref: Ref) -> bool:
-        return self.normalise and ref.role in ("message", "partial") and bool(self.scope(ref))
+        return (
+            self.normalise
+            and ref.role in ("message", "partial", "forward", "backward")
+            and bool(self.scope(ref))
+        )
 
     def _scale(self, ref: Ref) -> sympy.Expr:
         """The plan's table over the one that is shown."""

@@ -1,9 +1,11 @@
 """The two ways to ask for a write-up: from a result, and from questions in text."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Unpack
+from importlib import import_module
+from typing import Any, NamedTuple, Unpack
 
-from exactfg.derivations import structure
+from exactfg.derivations import sequences, structure
 from exactfg.derivations.document import Document
 from exactfg.derivations.loopy import loopy
 from exactfg.derivations.opening import describe_evidence, describe_model, meet
@@ -14,48 +16,74 @@ from exactfg.derivations.sentences import NAMES
 from exactfg.derivations.sheet import Sheet
 from exactfg.errors import ExactFGError, ModelError, excerpt
 from exactfg.graphs.structure import Separation
+from exactfg.inference.hmm import ForwardBackward, Viterbi
 from exactfg.inference.loopy import Approximation
 from exactfg.inference.run import MaxSum, Run
+from exactfg.model.crf import CRF
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given
+from exactfg.model.hmm import HMM
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
 
+_SENSITIVITY = {"Tuning": "tuning", "AnswerRange": "answer_range", "StableRange": "stable_range"}
+
+
+class Asked(NamedTuple):
+    """A question with the factor graph that it is about. `sequence` is the input of a CRF."""
+
+    graph: FactorGraph
+    question: Question
+    task: Task = Task(None)
+    sequence: Any = None
+
 
 def explain(result: Any, *variables: Any, **options: Unpack[Keywords]) -> Document:
-    """The working behind a result, as a `Document`.
+    r"""The working behind a result, as a `Document`. `write_up` lists the options.
 
     For a run, `variables` are those whose joint marginal (or max-marginal) is wanted. With none it gives every
-    marginal, or what an elimination keeps, or the best assignment. `write_up` lists the options.
+    marginal, or what an elimination keeps, or the best assignment. It also takes the results of
+    `loopy_propagation`, `separated`, `forward_backward` (with a step), `viterbi`, `derivatives` (with entries),
+    `tune`, `answer_range` and `stable_range`, and a CRF with its input.
 
     >>> run = fg.sum_product(fg.example("voting"), root="Voting", evidence={"Favorite": "Trump"})
-    >>> r"\\\\frac{13717}{59500}" in explain(run, "Voting").latex()
+    >>> r"\frac{13717}{59500}" in explain(run, "Voting").latex()
     True
     """
-    sheet = Sheet(Options.read(options))
+    sheet, kind = Sheet(Options.read(options)), type(result).__name__
+    if variables and (isinstance(result, Separation | Viterbi) or kind in _SENSITIVITY):
+        raise ModelError(f"A {kind} is explained as a whole. Name no variables after it.")
     if isinstance(result, Run | MaxSum):
         logs = isinstance(result, MaxSum)
-        run = result.run if logs else result
+        run = result.run if isinstance(result, MaxSum) else result
         question = _question_of(run, variables)
-        _open(sheet, run.given.original, question, "max-sum" if logs else NAMES[run.method])
+        _open(
+            sheet,
+            run.given.original,
+            Asked(run.given.original, question),
+            "max-sum" if logs else NAMES[run.method],
+        )
         describe_evidence(sheet, run.given)
         solve_by(sheet, run, question, logs, cliques=run.tree is not None)
     elif isinstance(result, Approximation):
         given, scope = result.given, result.given.scope(variables)
-        question = replace(
-            Question.given("P" if len(scope) == 1 else "marginals", given.keywords), variables=scope
-        )
-        _open(sheet, given.original, question, NAMES["loopy"])
+        question = replace(Question.given("marginals", given.keywords), variables=scope)
+        _open(sheet, given.original, Asked(given.original, question), NAMES["loopy"])
         describe_evidence(sheet, given)
         loopy(sheet, result, scope or given.unobserved)
     elif isinstance(result, Separation):
-        _open(
-            sheet,
-            result.model,
-            Question("independent", nodes=(result.left, result.right, result.given)),
-            None,
-        )
+        question = Question("independent", nodes=(result.left, result.right, result.given))
+        _open(sheet, result.model, Asked(result.model, question), None)
         structure.separation(sheet, result)
+    elif isinstance(result, ForwardBackward | Viterbi | CRF):
+        model = result if isinstance(result, CRF) else result.model
+        _answer(sheet, model, [_about_sequence(result, variables)])
+    elif type(result).__module__.startswith("exactfg.sensitivity") and kind in (*_SENSITIVITY, "Derivatives"):
+        # Importing the sensitivity tools is slow, and only their own results need them.
+        module = import_module("exactfg.derivations.sensitivity")
+        getattr(module, _SENSITIVITY.get(kind, "derivatives"))(
+            sheet, result, *[variables] * (kind == "Derivatives")
+        )
     else:
         raise ModelError(
             f"explain takes the result of an algorithm, such as sum_product(model), and {excerpt(repr(result))} is "
@@ -77,15 +105,21 @@ def _question_of(run: Run, variables: tuple[Any, ...]) -> Question:
     return replace(Question.given(kind, run.given.keywords), variables=scope)
 
 
-def _open(sheet: Sheet, model: FactorGraph, question: Question, method: str | None) -> None:
-    """The question, the model, and the heading of the solution."""
-    meet(sheet, model)
-    sheet.add(Paragraph(statement(sheet, model, question), "Question."))
-    shaded = Given.of(model, **question.keywords).evidence
-    describe_model(
-        sheet, model, shaded, question.kind not in GRAPH_ONLY, picture=question.kind != "independent"
-    )
-    sheet.heading(f"Solution by {method}" if method else "Solution", 1)
+def _about_sequence(result: ForwardBackward | Viterbi | CRF, variables: Sequence[Any]) -> Asked:
+    """The question that a result on a sequence answers: its best path, some states, or else all of them."""
+    if isinstance(result, CRF):
+        if not variables:
+            raise ModelError(
+                "A CRF needs an input. Give it after the CRF, as in explain(crf, ['dogs', 'bark'])."
+            )
+        model, (x, *names), evidence = result, variables, dict[str, Any]()
+        graph, whole = result.given(x), "Z"
+    else:
+        model, x, graph, evidence = result.model, result.observations, result.graph, result.evidence
+        names = [result.variable(each) if isinstance(each, int) else each for each in variables]
+        whole = "MPE" if isinstance(result, Viterbi) else "marginals"
+    question = Question("P" if names else whole, Given.of(graph).scope(names), evidence=evidence)
+    return Asked(graph, question, Task(question, chain=sequences.chain_of(model, graph)), x)
 
 
 def write_up(
@@ -120,22 +154,63 @@ def write_up(
     if not raw:
         raise ModelError("There is no question to write up. Give one, as in write_up(model, 'P(A | B=b)').")
     tasks = [Task.read(each, method=method, order=order, root=root, rounds=rounds) for each in raw]
-    asked = [read_question(model, task.question) for task in tasks]
-    if len(tasks) == 1 and tasks[0].label is None and tasks[0].points is None:
-        _open(sheet, *asked[0], method_name(*asked[0], tasks[0]))
-        solve(sheet, *asked[0], tasks[0])
-        return sheet.finish()
-    meet(sheet, asked[0][0])
-    describe_model(sheet, asked[0][0], (), any(question.kind not in GRAPH_ONLY for _, question in asked))
-    for number, (task, (graph, question)) in enumerate(zip(tasks, asked, strict=True), 1):
-        try:
-            sheet.heading(_heading(number, task), 1)
-            way = method_name(graph, question, task)
-            sheet.add(Paragraph(statement(sheet, graph, question) + f" Use {way}." * bool(way)))
-            solve(sheet, graph, question, task)
-        except ExactFGError as error:
-            raise error.within(f"Question {task.label or number}") from None
+    _answer(sheet, model, [_read(model, task) for task in tasks])
     return sheet.finish()
+
+
+def _read(model: Any, task: Task) -> Asked:
+    if not isinstance(model, HMM | CRF):
+        return Asked(*read_question(model, task.question), task)
+    unrolling = sequences.Unrolling(model)
+    graph, question = read_question(unrolling, str(task.question))
+    return Asked(graph, question, replace(task, chain=sequences.chain_of(model, graph)), unrolling.sequence)
+
+
+def _answer(sheet: Sheet, model: Any, questions: Sequence[Asked]) -> None:
+    """One question by itself, or several, each under its own heading."""
+    first = questions[0]
+    if len(questions) == 1 and first.task.label is None and first.task.points is None:
+        _open(sheet, model, first, method_name(*first[:3]))
+        solve(sheet, *first[:3])
+        return
+    _describe(sheet, model, (), any(each.question.kind not in GRAPH_ONLY for each in questions), True)
+    for number, asked in enumerate(questions, 1):
+        try:
+            sheet.heading(_heading(number, asked.task), 1)
+            way = method_name(*asked[:3])
+            sheet.add(Paragraph(statement(sheet, *asked[:2]) + f" Use {way}." * bool(way)))
+            _unroll(sheet, model, asked)
+            solve(sheet, *asked[:3])
+        except ExactFGError as error:
+            raise error.within(f"Question {asked.task.label or number}") from None
+
+
+def _open(sheet: Sheet, model: Any, asked: Asked, method: str | None) -> None:
+    """The question, the model, and the heading of the solution."""
+    graph, question = asked[:2]
+    _describe(
+        sheet, model, question.evidence, question.kind not in GRAPH_ONLY, question.kind != "independent"
+    )
+    sheet.put_first(Paragraph(statement(sheet, graph, question), "Question."))
+    sheet.heading(f"Solution by {method}" if method else "Solution", 1)
+    _unroll(sheet, model, asked)
+
+
+def _describe(sheet: Sheet, model: Any, shaded: Any, tables: bool, picture: bool) -> None:
+    if isinstance(model, HMM):
+        sequences.describe_hmm(sheet, model)
+    elif isinstance(model, CRF):
+        sequences.describe_crf(sheet, model)
+    else:
+        meet(sheet, model)
+        describe_model(sheet, model, shaded, tables, picture)
+
+
+def _unroll(sheet: Sheet, model: Any, asked: Asked) -> None:
+    if isinstance(model, HMM):
+        sequences.unroll_hmm(sheet, model, asked.graph, asked.question.evidence)
+    elif isinstance(model, CRF):
+        sequences.condition_crf(sheet, model, asked.graph, asked.sequence)
 
 
 def _heading(number: int, task: Task) -> Text:

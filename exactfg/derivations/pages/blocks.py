@@ -103,10 +103,11 @@ class Step:
 
 @dataclass(frozen=True)
 class Equations:
-    """Chains that line up at their first relation. An answer is `boxed`."""
+    """Chains that line up at their first relation. An answer is `boxed`, and a formula `leads` into what follows."""
 
     lines: tuple[Line, ...]
     boxed: bool = False
+    leads: bool = False
 
 
 class Case(NamedTuple):

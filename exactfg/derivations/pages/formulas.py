@@ -13,6 +13,8 @@ Tex: TypeAlias = str | tuple["Tex", ...]
 
 EQUALS, ABOUT, PLUS, MINUS, TIMES, GIVEN = " = ", r" \approx ", " + ", " - ", r" \cdot ", r" \mid "
 COMMA, THIN, DOTS, SPACE, OVER = ", ", r"\,", r"\cdots ", r"\ ", r" \big/ "
+BESIDE, COLON, QUAD = r"\, ", r"\colon ", r"\quad "
+"""Tables that stand side by side are multiplied, with `BESIDE` between them."""
 OPEN, CLOSE = r"\bigl(", r"\bigr)"
 BLANK, LONG_BLANK = r"\underline{\hspace{7em}}", r"\underline{\hspace{16em}}"
 
@@ -20,8 +22,20 @@ BLANK, LONG_BLANK = r"\underline{\hspace{7em}}", r"\underline{\hspace{16em}}"
 _LEADING = {
     EQUALS: 1.34, ABOUT: 1.34, PLUS: 1.23, MINUS: 1.23, TIMES: 0.73, GIVEN: 0.84, OVER: 0.6, OPEN: 0.46,
     "(": 0.39, "-": 0.78, r"\lbrace ": 0.5, r"\ln ": 1.2, r"\max": 2.1,
+    r" \times ": 1.23, r" \div ": 1.23, r" \propto ": 1.34, r" \to ": 1.56, r" \leftarrow ": 1.56, r" \leq ": 1.34,
+    QUAD: 1.0, r"\qquad ": 2.0, r"\mathbf{1}\lbrack ": 0.86,
 }  # fmt: skip
-_TRAILING = {COMMA: 0.45, THIN: 0.17, SPACE: 0.34, CLOSE: 0.46, ")": 0.39, r"\rbrace ": 0.5}
+_TRAILING = {
+    COMMA: 0.45,
+    THIN: 0.17,
+    BESIDE: 0.17,
+    COLON: 0.73,
+    r"\rbrack ": 0.28,
+    SPACE: 0.34,
+    CLOSE: 0.46,
+    ")": 0.39,
+    r"\rbrace ": 0.5,
+}
 _WIDTHS = _LEADING | _TRAILING | {BLANK: 7.0, LONG_BLANK: 16.0, DOTS: 1.4, "": 0.0}
 _MARGIN_OF_ERROR = 1.04
 
@@ -99,7 +113,7 @@ def pieces(tex: Tex, room: float) -> list[Tex]:
             found[-1].append(part)
         else:
             found.append([part])
-        clings = part in _LEADING
+        clings = part in _LEADING and part != QUAD
     return list(map(tuple, found))
 
 

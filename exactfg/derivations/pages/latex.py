@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from exactfg.derivations.pages.blocks import (
     Block,
@@ -33,7 +34,9 @@ _SETTINGS = r"""\raggedright\allowdisplaybreaks
 \setlength{\parskip}{0.6ex plus 0.3ex}
 \setlength{\abovedisplayskip}{0.7ex plus 0.3ex}\setlength{\abovedisplayshortskip}{\abovedisplayskip}
 \setlength{\belowdisplayskip}{0.9ex plus 0.3ex}\setlength{\belowdisplayshortskip}{\belowdisplayskip}
-\renewcommand{\arraystretch}{1.15}"""
+\renewcommand{\arraystretch}{1.15}
+\def\workstep#1{\vspace{0.4ex}\hangindent=2.2em\makebox[2.2em][l]{\textbf{#1}}}
+\def\workanswer#1{\smallskip{\setlength{\fboxsep}{0.6em}\hspace*{2.2em}$\boxed{#1}$\par}\medskip}"""
 
 
 def latex(title: str, blocks: Sequence[Block], fragment: bool) -> str:
@@ -54,30 +57,32 @@ def latex(title: str, blocks: Sequence[Block], fragment: bool) -> str:
 
 
 def _between(block: Fitted, following: Fitted | None) -> str:
-    """A display stays in the paragraph that introduces it, and a table on the same page."""
-    if isinstance(following, Display) and not following.boxed and isinstance(block, Paragraph | Step):
-        return "\n"
-    if isinstance(following, Tables) and not following.centred:
-        return "\n\\nopagebreak\n\n" if isinstance(block, Display) else "\\par\\nopagebreak\n\n"
-    return "\\par\\nopagebreak\n\n" if isinstance(following, Display) and following.boxed else "\n\n"
+    """A display stays in the paragraph that introduces it, and a table or a box on the same page."""
+    in_paragraph = isinstance(block, Step) or (isinstance(block, Paragraph) and not block.small)
+    if isinstance(following, Display) and not following.boxed:
+        return (
+            "\n" if in_paragraph or (isinstance(block, Display) and not block.boxed) else "\n\n\\noindent\n"
+        )
+    if isinstance(following, Display) or (isinstance(following, Tables) and not following.centred):
+        return "\\par\\nopagebreak\n\n" if in_paragraph else "\n\n"
+    return "\n\n"
 
 
 def _block(block: Fitted, room: float) -> str:
     match block:
         case Heading(level, text):
-            return f"\\{'sub' * (level - 1)}section*{{\\boldmath {_text(text)}}}".replace(
-                r"\boldmath ", r"\boldmath " * any(isinstance(part, Math) for part in text.parts)
-            )
+            bold = r"\boldmath " * any(isinstance(part, Math) for part in text.parts)
+            return f"\\{'sub' * (level - 1)}section*{{{bold}{_text(text)}}}"
         case Paragraph(text, lead, small):
             body = f"\\textbf{{{_words(lead)}}} " * bool(lead) + _text(text)
             return f"{{\\small {body}\\par}}" if small else body
         case Step(number, text):
-            return f"\\hangindent={INDENT}em\\makebox[{INDENT}em][l]{{\\textbf{{{_words(number)}}}}}{_text(text)}"
-        case Display(rows, boxed):
-            if boxed:
-                box = f"\\boxed{{\\begin{{aligned}}\n{_lines(rows, True)}\n\\end{{aligned}}}}"
-                return f"\\smallskip{{\\setlength{{\\fboxsep}}{{0.6em}}\\hspace*{{{INDENT}em}}${box}$\\par}}\\smallskip"
-            return f"\\begin{{align*}}\n{_lines(rows, False)}\n\\end{{align*}}"
+            return f"\\workstep{{{_words(number)}}}{_text(text)}"
+        case Display(rows, True):
+            return f"\\workanswer{{\\begin{{aligned}}\n{_lines(rows, True)}\n\\end{{aligned}}}}"
+        case Display(rows, _, leads):
+            display = f"\\begin{{align*}}\n{_lines(rows, False)}\n\\end{{align*}}"
+            return f"\\begingroup\\postdisplaypenalty=10000\n{display}\\endgroup" if leads else display
         case Tables(tables, centred):
             return _abreast(list(map(_table, tables)), centred)
         case Figure(pictures, caption):
@@ -90,22 +95,22 @@ def _block(block: Fitted, room: float) -> str:
 
 
 def _abreast(boxes: list[str], centred: bool, below: str = "") -> str:
-    placing = r"\medskip\centering" if centred else rf"\vspace{{-\parskip}}\leftskip={INDENT}em"
+    placing = r"\medskip\centering" if centred else rf"\leftskip={INDENT + 1}em"
     row = "\\hspace{2em}%\n".join(boxes)
-    return f"{{{placing}\\lineskip=2ex\n{row}{below}\\par}}\\medskip"
+    return f"{{{placing}\\lineskip=2.5ex\n{row}{below}\\par}}\\medskip"
 
 
 def _lines(rows: Sequence[Row], boxed: bool) -> str:
-    lines = []
-    for at, row in enumerate(rows):
-        line = f"  {flat(row.left)} &{flat(row.right)}"
-        if at < len(rows) - 1:
-            held = not boxed and (
-                at == 0 or at == len(rows) - 2 or (len(rows) < 9 and not rows[at + 1].starts)
-            )
-            line += r" \\" + "*" * held + "[1.5ex]" * (r"\underline" in flat(rows[at + 1].right))
-        # A bracket after \\ would be read as a length.
-        lines.append(re.sub(r"^  \[", "  {}[", line))
+    """A short display stays on one page, and a long one keeps two lines together at each end."""
+    lines = [f"  {flat(row.left)} &{flat(row.right)}" for row in rows]
+    for at, (line, following) in enumerate(pairwise(lines[:])):
+        held = not boxed and (len(rows) < 7 or at in (0, len(rows) - 2))
+        gap = (
+            "[1.5ex]"
+            if r"\underline" in following
+            else "[0.7ex]" * (r"\frac" in line and r"\frac" in following)
+        )
+        lines[at] += r" \\" + "*" * held + gap
     return "\n".join(lines)
 
 
@@ -130,7 +135,7 @@ def _text(text: Text) -> str:
 
 
 def _inline(formula: Tex) -> str:
-    return "$" + r"\allowbreak ".join(map(flat, pieces(formula, 16))) + "$"
+    return "$" + r"\allowbreak ".join(map(flat, pieces(formula, 20))) + "$"
 
 
 def _words(text: str) -> str:

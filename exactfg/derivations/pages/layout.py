@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from exactfg.derivations.pages.blocks import (
     Block,
+    Case,
+    Side,
     Equations,
     Figure,
     Heading,
@@ -19,13 +21,26 @@ from exactfg.derivations.pages.blocks import (
     Working,
     say,
 )
-from exactfg.derivations.pages.formulas import COMMA, EQUALS, Tex, broken, joined, width, words
+from exactfg.derivations.pages.formulas import (
+    BESIDE,
+    COLON,
+    COMMA,
+    EQUALS,
+    flat,
+    Tex,
+    broken,
+    joined,
+    width,
+    words,
+)
 
 T = TypeVar("T")
 
 INDENT = 2.2
 _COLUMN_GAP, _TABLE_GAP = 1.2, 2.0
 _MOST_ROWS, _MOST_BOXED = 24, 16
+_WIDEST_NAME = 4.6
+"""Past this, a table's name is not repeated at each of its entries, which go by their states alone."""
 
 
 class Row(NamedTuple):
@@ -38,24 +53,28 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Display:
-    """Equations, broken into printed lines."""
+    """Equations, broken into printed lines. One that `leads` stays on the page of the next block."""
 
     rows: tuple[Row, ...]
     boxed: bool = False
+    leads: bool = False
 
 
 Fitted: TypeAlias = Heading | Paragraph | Step | Display | Tables | Figure
 
 
-def fit(blocks: Iterable[Block], room: float) -> Iterator[Fitted]:
+def fit(blocks: Sequence[Block], room: float) -> Iterator[Fitted]:
     """The blocks in forms that are no wider than `room`, and that a page can break between."""
+    room -= 1  # What an alignment keeps free at its end.
+    names = (case.line.left for block in blocks if isinstance(block, Working) for case in block.cases)
+    by_state = any(width(name[0]) > _WIDEST_NAME for name in names if not isinstance(name, str))
     for block in blocks:
         if isinstance(block, Working):
-            yield from _working(block, room)
+            yield from _working(block, room, by_state)
         elif isinstance(block, Equations):
             rows = _rows(block.lines, room - INDENT - 1.5 * block.boxed)
             if not block.boxed:
-                yield Display(rows)
+                yield Display(rows, leads=block.leads)
             else:
                 yield from (Display(tuple(part), True) for part in _evenly(rows, _MOST_BOXED))
         elif isinstance(block, Tables):
@@ -89,23 +108,40 @@ def _continues(printed: Tex, line: Line) -> bool:
 
 
 def _hanging(tex: Tex, room: float) -> list[Tex]:
-    first, *rest = [tex] if width(tex) <= room else broken(tex, room - 2)
-    return [first, *((r"\qquad ", line) for line in rest)]
+    first, *rest = [tex] if width(tex) <= room else broken(tex, room - 3)
+    signs = [r" \times " * flat(line).endswith(BESIDE) for line in [first, *rest]]
+    return [first, *((r"\qquad ", sign, line) for sign, line in zip(signs, rest, strict=False))]
 
 
-def _working(block: Working, room: float) -> Iterator[Fitted]:
+def _working(block: Working, room: float, by_state: bool) -> Iterator[Fitted]:
     if (len(block.variables) > 1 or block.always_table) and block.cases:
         table = _as_table(block)
         if table_width(table) <= room - INDENT:
-            yield Display(_rows([block.formula], room - INDENT))
+            yield Display(_rows([block.formula], room - INDENT), leads=True)
             abreast = 2 * table_width(table) + _TABLE_GAP <= room - INDENT and len(table.rows) > 5
             parts = _evenly(table.rows, min(math.ceil(len(table.rows) / (1 + abreast)), _MOST_ROWS))
             yield Tables(tuple(replace(table, rows=tuple(part)) for part in parts), centred=False)
             return
-    lines = [block.formula]
+    lines = []
     for _, (left, (*sides, last)), mark in block.cases:
         lines.append(Line(left, (*sides, last._replace(tex=(last.tex, r"\quad ", mark)) if mark else last)))
-    yield Display(_rows(lines, room - INDENT))
+    formula = _rows([block.formula], room - INDENT)
+    together = _rows([block.formula, *lines], room - INDENT)
+    if by_state or block.always_table:
+        lines = [_by_state(case, line) for case, line in zip(block.cases, lines, strict=True)]
+    apart = _rows(lines, room - INDENT - 1)
+    if not (by_state or block.always_table) and len(together) <= len(formula) + len(apart):
+        yield Display(together)
+    else:
+        yield Display(formula, leads=True)
+        yield Display(tuple(row._replace(left=(r"\quad ", row.left)) for row in apart))
+
+
+def _by_state(case: Case, line: Line) -> Line:
+    """`yes: 0.2 · 0.5 = 0.1`."""
+    first, *rest = line.sides
+    opening = Side(r"\ ", first.tex) if first.relation == EQUALS else first
+    return Line((joined(COMMA, case.states), COLON), (opening, *rest))
 
 
 def _as_table(block: Working) -> Table:

@@ -1,0 +1,249 @@
+"""How an answer moves with an entry: derivatives, tuning, and the ranges over one symbol."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from exactfg.derivations.maxima import assignment, regions
+from exactfg.derivations.numerals import Numeral, arithmetic, chain, quotient
+from exactfg.derivations.opening import describe_evidence, describe_model, meet
+from exactfg.derivations.pages.blocks import Line, Paragraph, Side, Step, Text, counted, say
+from exactfg.derivations.pages.formulas import (
+    ABOUT,
+    BLANK,
+    EQUALS,
+    LONG_BLANK,
+    MINUS,
+    PLUS,
+    Tex,
+    fraction,
+    words,
+)
+from exactfg.derivations.questions import Task, method_name, solve, wanted
+from exactfg.derivations.sheet import Sheet
+from exactfg.inference.best import most_probable
+from exactfg.model.bayes_net import BayesNet
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.given import Given
+from exactfg.questions.question import Question
+from exactfg.sensitivity import AnswerRange, Derivatives, StableRange, Tuning
+from exactfg.sensitivity.cells import read_cell
+from exactfg.sensitivity.results import SensitivityFunction
+from exactfg.sensitivity.scalars import Span
+from exactfg.sensitivity.sweeps import Sweep
+
+_WORKED = 3
+"""The entries that are worked through when none is named."""
+_RELATIONS = {">=": r" \geq ", "<=": r" \leq ", ">": " > ", "<": " < ", "=": EQUALS}
+
+
+def _open(sheet: Sheet, model: FactorGraph, question: Question, template: str, *more: Tex | Text) -> None:
+    meet(sheet, model)
+    sheet.add(Paragraph(say(template, wanted(sheet, model, question), *more), "Question."))
+    describe_model(sheet, model, question.evidence)
+
+
+def _entry(sheet: Sheet, model: FactorGraph, text: str) -> Tex:
+    name, positions = read_cell(model, text)
+    factor, given = model.factor(name), Given.of(model)
+    return sheet.notation.factor(given, factor, given.states(dict(zip(factor.scope, positions, strict=True))))
+
+
+def _work_question(sheet: Sheet, model: FactorGraph, question: Question, heading: str) -> None:
+    task = Task(question)
+    sheet.heading(f"{heading}, by {method_name(model, question, task)}", 1)
+    solve(sheet, model, question, task)
+
+
+def _linear_form(sheet: Sheet, model: FactorGraph, question: Question) -> str:
+    """Say why the answer is a ratio of two linear functions, and return the letter for the entry."""
+    t = sheet.notation.free("t", r"\theta", "u")
+    follows = " The rest of its row is scaled in proportion, so that the row still sums to 1." * isinstance(
+        model, BayesNet
+    )
+    sheet.say(f"Write {{}} for one entry.{follows} Each joint state uses one entry of each table, so every total "
+              "weight is linear in it, and the answer is", t)  # fmt: skip
+    function = fraction(f"a{t} + b", f"c{t} + d") if question.kind == "P" else f"a{t} + b"
+    slope = fraction("ad - bc", f"(c{t} + d)^{{2}}") if question.kind == "P" else "a"
+    sheet.display(Line.of(f"F({t})", function), Line.of(f"F'({t})", slope))
+    if question.kind == "P":
+        sheet.say(
+            "The numerator is the weight of the event with the evidence, and the denominator that of the evidence."
+        )
+    return t
+
+
+def _linear(sheet: Sheet, pair: Sequence[Any], t: str) -> Tex:
+    slope, start = (sheet.numerals.shown(each, 200) for each in pair)
+    return (slope.operand, r"\,", t), PLUS, start.operand
+
+
+def _function(sheet: Sheet, question: Question, curve: SensitivityFunction, t: str) -> Line:
+    top, bottom = _linear(sheet, curve.numerator, t), _linear(sheet, curve.denominator, t)
+    plain = question.kind != "P" or curve.denominator == (0, 1)
+    return Line.of(f"F({t})", BLANK if sheet.blank else top if plain else fraction(top, bottom))
+
+
+def _start_entry(sheet: Sheet, model: FactorGraph, curve: SensitivityFunction, t: str) -> None:
+    sheet.steps += 1
+    nominal = sheet.numerals.shown(curve.nominal).cell
+    text = say("Let {}, which is now {}.", (t, EQUALS, _entry(sheet, model, curve.entry)), nominal)
+    sheet.add(Step(f"{sheet.steps}.", text))
+
+
+def derivatives(sheet: Sheet, found: Derivatives, entries: Sequence[str]) -> None:
+    """The answer, then its function of each entry and that function's slope. With no `entries`, the steepest."""
+    model, question = found.model, found.question
+    if entries:
+        names = [_entry(sheet, model, entry) for entry in entries]
+        _open(
+            sheet,
+            model,
+            question,
+            "How does {} change with " + " and ".join(["{}"] * len(names)) + "?",
+            *names,
+        )
+    else:
+        _open(sheet, model, question, "To which entries is {} most sensitive?")
+    _work_question(sheet, model, question, "The present value")
+    sheet.heading("Sensitivity", 1)
+    t = _linear_form(sheet, model, question)
+    ranked, count = ([], 0) if entries or sheet.blank else found.leading(sheet.extent.rows // 3)
+    curves = [found.function(entry) for entry in entries or [entry for entry, _ in ranked[:_WORKED]]]
+    for curve in curves:
+        _start_entry(sheet, model, curve, t)
+        slope = [Side(EQUALS, BLANK)] if sheet.blank else _slope(sheet, question, curve, found[curve.entry])
+        sheet.display(
+            _function(sheet, question, curve, t),
+            Line(("F'", "(", sheet.numerals.shown(curve.nominal).cell, ")"), tuple(slope)),
+        )
+    sheet.heading("Answer")
+    listed = [entry for entry, _ in ranked] or entries
+    lines = [
+        Line((r"\partial F/\partial ", _entry(sheet, model, each)), tuple(sheet.result(lambda: found[each])))
+        for each in listed
+    ]  # noqa: B023
+    if lines:
+        sheet.display(*lines, boxed=True)
+    else:
+        sheet.verdict(words("Every derivative is 0."))
+    if ranked:
+        rest = (
+            f"{counted(count - len(ranked), 'other derivative')} not 0 " + "are left out, and "
+            if count > len(ranked)
+            else ""
+        )
+        sheet.remark(f"{rest}{len(found) - count:,} of the {len(found):,} are 0.")
+
+
+def _slope(sheet: Sheet, question: Question, curve: SensitivityFunction, value: Any) -> Sequence[Side]:
+    """(ad - bc) / (ct + d)², with the numbers in."""
+    a, b, c, d, t = (sheet.numerals.shown(x) for x in (*curve.numerator, *curve.denominator, curve.nominal))
+    parts = [arithmetic(terms, False, 4) for terms in ([[a, d]], [[b, c]], [[c, t], [d]])]
+    if question.kind != "P" or curve.denominator == (0, 1) or None in parts:
+        return sheet.numerals.answer(value)
+    ad, bc, below = (part.tex for part in parts if part)
+    rounded = any(part and part.relation == ABOUT for part in parts)
+    top, bottom = Numeral((ad, MINUS, bc), True, rounded), Numeral((("(", below), ")^{2}"))
+    return chain(quotient(top, bottom), *sheet.numerals.answer(value))
+
+
+def _span(sheet: Sheet, span: Span, middle: Tex) -> Tex:
+    low, high = (sheet.numerals.shown(end, 60).cell for end in (span.low, span.high))
+    if span.low == span.high:
+        return middle, EQUALS, low
+    return low, " < " if span.low_open else r" \leq ", middle, " < " if span.high_open else r" \leq ", high
+
+
+def tuning(sheet: Sheet, found: Tuning) -> None:
+    """The answer, then the values of single entries at which the constraint holds."""
+    model, (question, relation, target) = found.model, found.constraint
+    meet(sheet, model)
+    sign, goal = _RELATIONS[relation], sheet.numerals.shown(target, 60)
+    _open(sheet, model, question, "Which change to a single entry gives {}{}?", ("{}", sign, goal.tex))
+    _work_question(sheet, model, question, "The present value")
+    sheet.heading("Changing one entry", 1)
+    t = _linear_form(sheet, model, question)
+    slopes, changes = Derivatives(model, question), [] if sheet.blank else found[: sheet.extent.rows // 3]
+    if found.holds and not sheet.blank:
+        sheet.say("The constraint holds already. The entries with the least room to move come first.")
+    for change in changes[:_WORKED]:
+        curve = slopes.function(change.entry)
+        _start_entry(sheet, model, curve, t)
+        sheet.display(_function(sheet, question, curve, t))
+        sheet.add(
+            Step("", say("Solving {} gives {}.", (f"F({t})", sign, goal.tex), _span(sheet, change.span, t)))
+        )
+    sheet.heading("Answer")
+    spans = [_span(sheet, change.span, _entry(sheet, model, change.entry)) for change in changes]
+    if spans:
+        sheet.say("Each of these is enough alone." + " The smallest change comes first." * (not found.holds))
+    sheet.verdict(*spans or [words("No change to a single entry makes it hold.")])
+    if len(changes) < len(found) and not sheet.blank:
+        sheet.remark(f"{counted(len(found) - len(changes), 'other entry', 'other entries')} would do too.")
+
+
+def _moving(sheet: Sheet, sweep: Sweep) -> Tex:
+    """The symbol, and the entry that it stands for if there is one."""
+    symbol = sheet.notation.name(sweep.symbol.name)
+    return (
+        symbol
+        if sweep.name == sweep.symbol.name
+        else (symbol, EQUALS, _entry(sheet, sweep.model, sweep.name))
+    )
+
+
+def answer_range(sheet: Sheet, found: AnswerRange) -> None:
+    """The answer as a formula, its derivative, and its extremes."""
+    sweep, numerals = found.sweep, sheet.numerals
+    _open(sheet, sweep.model, sweep.question, "Over what range does {} move with {}?", _moving(sheet, sweep))
+    _work_question(sheet, sweep.model, sweep.question, "The answer as a formula")
+    sheet.heading("The range", 1)
+    t = sheet.notation.name(sweep.symbol.name)
+    sheet.say("Call that {}. Its extremes lie at the ends of the interval, where its derivative is 0, or beside a "
+              "point where it is not defined.", f"F({t})")  # fmt: skip
+    if sheet.blank:
+        sheet.display(Line.of(f"F'({t})", LONG_BLANK))
+    else:
+        lines = [
+            Line(f"F'({t})", (numerals.shown(sympy.factor(sympy.diff(found.formula, sweep.symbol))).side,))
+        ]
+        for at, value, is_open in (
+            (found.low_at, found.low, found.span.low_open),
+            (found.high_at, found.high, found.span.high_open),
+        ):
+            place = numerals.shown(at, 60).cell
+            left = (f"F({t})", r"\text{ as }", t, r" \to ", place) if is_open else ("F", "(", place, ")")
+            first, *rest = numerals.answer(value)
+            lines.append(Line(left, (Side(r"\colon\ ", first.tex) if is_open else first, *rest)))
+        sheet.display(*lines)
+    sheet.heading("Answer")
+    sheet.verdict(_span(sheet, found.span, f"F({t})"))
+
+
+def stable_range(sheet: Sheet, found: StableRange) -> None:
+    """The best assignment on each interval, and the interval that holds the symbol's value."""
+    sweep, question = found.sweep, found.sweep.question
+    names = (*question.variables, *question.event)
+    asked = replace(question, kind="MAP" if names else "MPE", variables=names, event={})
+    meet(sheet, sweep.model)
+    value = sheet.numerals.shown(found.value).cell
+    _open(
+        sheet,
+        sweep.model,
+        asked,
+        "Consider {}. How far can {} move from {} before it changes?",
+        _moving(sheet, sweep),
+        value,
+    )
+    if names:
+        _work_question(sheet, sweep.model, replace(asked, kind="Z"), "The weight of each state")
+    sheet.heading("Where the best one changes", 1)
+    if not names:
+        describe_evidence(sheet, Given.of(sweep.model, **question.keywords))
+    regions(sheet, most_probable(sweep.model, *names, **question.keywords), boxed=False)
+    sheet.heading("Answer")
+    span = _span(sheet, found.span, sheet.notation.name(sweep.symbol.name))
+    sheet.verdict((assignment(sheet, found.assignment), r"\text{ stays best while }", span))
