@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import networkx as nx
 import sympy
 
-from exactfg.algebra.building import rebuilt
 from exactfg.algebra.entry import Value, read_entry
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.parameter import Parameter
@@ -214,10 +213,7 @@ class CRF(Shown):
         }
         changed = type(self).__new__(type(self))
         vars(changed).update(vars(self))
-        features = [
-            Feature(f.name, f.function, rebuilt(f.weight, changes), f.on) if f.weight.has(*changes) else f
-            for f in self.features
-        ]
+        features = [feature.substitute(changes) for feature in self.features]
         left = {symbol.name for feature in features for symbol in feature.weight.free_symbols}
         parameters = {name: each for name, each in self._parameters.items() if name in left}
         CRF.__init__(changed, self._labels, features, self._graph, parameters, prefix=self._prefix)

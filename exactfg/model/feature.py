@@ -1,11 +1,12 @@
 """A feature function of a conditional random field, with its weight."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import sympy
 
+from exactfg.algebra.building import rebuilt
 from exactfg.algebra.entry import Entry, Value, read_entry
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import entry_text
@@ -78,6 +79,15 @@ class Feature:
                 f"{where} has the weight -inf, so its value must be 0 or more, and it is {value}."
             )
         return value
+
+    def substitute(self, changes: Mapping[sympy.Expr, sympy.Expr]) -> "Feature":
+        """The feature with values in place of the symbols in its weight."""
+        if not self.weight.has(*changes):
+            return self
+        try:
+            return Feature(self.name, self.function, rebuilt(self.weight, changes), self.on)
+        except ExactFGError as error:
+            raise error.within(f"The weight of {self.name}, at these values") from None
 
     def __repr__(self) -> str:
         return f"<Feature {self.name}: weight {entry_text(self.entry)}>"

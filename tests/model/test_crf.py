@@ -103,6 +103,7 @@ def one(*arguments):
         (lambda: tagger(transition=[[1, 2]]), "transition: .*each of N, V"),
         (lambda: tagger(emission={"N": [1, 2]}), "by word"),
         (lambda: tagger(end={"N": None}), r"The weight of end\(N\)"),
+        (lambda: tagger(end=["1/v", 0]).substitute(v=0), r"end\(N\), at these values: .*zero"),
         (lambda: tagger().given("dogs bark"), "list of words"),
         (lambda: tagger().given([]), "an item for each position"),
         (lambda: tagger().labelling(["dogs", "bark"], ["N"]), "one for each of Y1, Y2"),
