@@ -22,12 +22,18 @@ def against_pgmpy(folder):
         return
     from pgmpy.readwrite import BIFReader
 
+    def their_load(path):
+        return BIFReader(str(path)).get_model()
+
+    # The first call imports more of pgmpy, which is no part of reading a file.
+    fg.save(fg.example("asia"), folder / "asia.bif")
+    their_load(folder / "asia.bif")
     header("Loading a BIF file", "network", "size", "exactfg", "pgmpy", "speed-up")
-    for name in ("alarm", "hepar2", "pathfinder", "munin"):
+    for name in ("alarm", "hepar2", "munin"):
         path = folder / f"{name}.bif"
         path.write_bytes(gzip.decompress(network(name).read_bytes()))
         ours = best_time(partial(fg.load, path), runs=20, seconds=1)
-        theirs = best_time(lambda path=path: BIFReader(str(path)).get_model(), runs=20, seconds=2)
+        theirs = best_time(partial(their_load, path), runs=20, seconds=4)
         row(name, size(path), duration(ours), duration(theirs), ratio(theirs / ours))
 
 
@@ -64,11 +70,12 @@ def main():
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        against_pgmpy(folder)
         many = (random_net([3] * count, 2) for count in (400, 400 * GROWTH))
         growth("Files with more tables", folder, *many)
         wide = (random_net([4] * 6 + [count], 6) for count in (4, 4 * GROWTH))
         growth("Files with larger tables", folder, *wide)
+        # Last, since pgmpy's many objects would slow every garbage collection above.
+        against_pgmpy(folder)
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ def _kind(root: Node) -> str:
             if UnknownName.among(key, ["kind"], "key").nearest:
                 raise UnknownName.among(key, ["kind"], "key", "The model").at(line=node.line)
         raise root.error("The model lacks the key kind. Add `kind: bayes`, or markov, hmm or crf.")
-    kind = members["kind"].text("The kind")
+    kind = members["kind"].text("The kind").strip()
     if kind.casefold() not in KINDS:
         raise UnknownName.among(kind, KINDS, "kind").at(line=members["kind"].line)
     return kind.casefold()

@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 
 from exactfg.algebra.entry import Entry, read_entry, read_number, read_value
+from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import exact_text
 from exactfg.errors import ExactFGError, ModelError, ParseError, excerpt
 from exactfg.formats.tree import Node
@@ -126,7 +127,11 @@ def _can_spell(name: str) -> bool:
 def _reads_as(text: str, value: Any) -> bool:
     try:
         found = read_entry(text).value
-        return bool(found == value) or Factor([], sympy.exp(found - value)) == Factor([], 1)
+        if found == value:
+            return True
+        # sympy may arrange the same formula in another way, and factors compare by value.
+        sign = -1 if as_sympy(value).is_negative else 1
+        return Factor([], sign * found) == Factor([], sign * value)
     except ExactFGError:
         return False
 

@@ -207,7 +207,8 @@ def _feed_yaml(text: str, builder: _Builder) -> None:
     # Only the parser runs, so YAML's types play no part. libyaml's is much faster than Python's.
     loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
     try:
-        for event in yaml.parse(text, loader):
+        events: Iterator[Any] = yaml.parse(text, loader)
+        for event in events:
             kind, line = type(event), event.start_mark.line + 1
             if getattr(event, "tag", None):
                 raise ParseError("Tags are not read. Put text that starts with ! in quotes.", line=line)
@@ -232,8 +233,12 @@ def _yaml_error(error: Any, text: str) -> ExactFGError:
         return _too_deep().at(line=mark.line + 1)
     context = f", {error.context} that starts on line {start.line + 1}" if error.context and start else ""
     source = "".join(text.splitlines()[mark.line : mark.line + 1])
-    if re.match(r" *[\t\xa0]", source):
-        advice = "Indent with plain spaces, not tabs or non-breaking spaces."
+    if re.match(r" *\t", source):
+        advice = "Indent with spaces, not tabs."
+    elif "\xa0" in text:
+        advice = "The file holds non-breaking spaces. Replace them with plain ones."
+    elif source.startswith("```"):
+        advice = "Remove the lines of ``` around it."
     elif not text[mark.index :].strip():
         advice = "The file ends here: is it cut off, or is a bracket or quote left open?"
     else:

@@ -31,6 +31,8 @@ FAULTS = [
     ("yaml", ("[0.5, 0.5]", "&a [*a]"), 16, "alias"),
     ("yaml", ("[0.6, 0.4]\n", "[0.6, 0."), 19, "cut off"),
     ("yaml", ("  B: [", "\tB: ["), 4, "not tabs"),
+    ("yaml", ("kind: ", "kind:\xa0"), 2, "non-breaking"),
+    ("yaml", ("kind: ", "```yaml\nkind: "), 1, "Remove the lines of ```"),
     ("yaml", ("[b0, b1, b2]", "b0, b1, b2"), 4, "must be a list"),
     ("yaml", ("[b0, b1, b2]", "[b0, b1, b1]"), 4, "twice"),
     ("yaml", ("  C: [", "  D: [d]\n  C: ["), 5, "D has no table"),

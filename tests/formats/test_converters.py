@@ -136,6 +136,16 @@ def test_a_peer_gets_no_symbol_and_no_number_past_its_range(peer):
         peer[1](NET)
 
 
+def test_a_pgmpy_factor_graph_may_list_states_in_different_orders():
+    needs.package("pgmpy")
+    graph, discrete = needs.package("pgmpy.models").FactorGraph(), needs.package("pgmpy.factors.discrete")
+    pair = discrete.DiscreteFactor(["A", "B"], [2, 2], [1, 2, 3, 4], {"A": ["x", "y"], "B": [0, 1]})
+    single = discrete.DiscreteFactor(["A"], [2], [10, 1], {"A": ["y", "x"]})
+    graph.add_edges_from([("A", pair), ("B", pair), ("A", single)])
+    graph.add_factors(pair, single)
+    assert fg.query(fg.from_pgmpy(graph), "A")["y"] == Fraction(70, 73)
+
+
 def test_a_missing_peer_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyagrum", None)
     with pytest.raises(fg.ExactFGError, match="pip install pyagrum"):

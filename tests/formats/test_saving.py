@@ -115,9 +115,18 @@ def test_symbols_keep_their_names_assumptions_and_parameters(reloaded, extension
     assert [again.factors[0].entries[at,].text for at in (0, 1)] == ["1 − p", "0.30"]
 
 
-def test_a_dummy_symbol_is_refused(reloaded):
-    with pytest.raises(fg.ModelError, match="dummy"):
-        reloaded(fg.FactorGraph({"A": [0]}, [fg.Factor(["A"], [sympy.Dummy("d")])]), "yaml")
+def test_a_formula_that_sympy_rearranges_comes_back(reloaded):
+    p, q = sympy.symbols("p q")
+    model = fg.FactorGraph({"A": [0]}, [fg.Factor(["A"], [(p + q) / (p + 1) / 2])])
+    assert reloaded(model, "yaml") == model
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"), [(sympy.Dummy("d"), "dummy"), (sympy.gamma(sympy.Symbol("p")), "cannot be written")]
+)
+def test_an_entry_that_no_formula_spells_is_refused(reloaded, entry, cause):
+    with pytest.raises(fg.ModelError, match=cause):
+        reloaded(fg.FactorGraph({"A": [0]}, [fg.Factor(["A"], [entry])]), "yaml")
 
 
 def test_a_repeating_decimal_is_written_to_17_digits_with_a_notice(tmp_path):
