@@ -42,9 +42,9 @@ def command(
         ]
         click.echo(json.dumps(found, indent=2, ensure_ascii=False))
         return
-    shown = ""
+    blocks = []
     for text, graph, question in asked:
-        gap, shown = "\n" in shown, output.as_text(text, answer(graph, question, **choices))
+        blocks.append(output.as_text(text, answer(graph, question, **choices)))
         if question.kind == "independent":
-            shown += f"\n{separated(graph, *question.nodes)!r}"
-        click.echo("\n" * (gap or ("\n" in shown and text is not asked[0][0])) + shown)
+            blocks[-1] += f"\n{separated(graph, *question.nodes)!r}"
+    click.echo(("\n\n" if any("\n" in block for block in blocks) else "\n").join(blocks))

@@ -22,7 +22,7 @@ def text_table(header: Sequence[str], rows: Iterable[Sequence[str]], count: int 
     """Aligned columns under a rule. Given the `count` of rows, a long table is cut and says so."""
     lines = [header, *islice(rows, None if count is None else _MOST_ROWS)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * min(width, 60) for width in widths])
+    lines.insert(1, ["-" * min(width, 100) for width in widths])
     text = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
     if count is not None and count > _MOST_ROWS:
         text.append(f"... and {count - _MOST_ROWS:,} more rows")

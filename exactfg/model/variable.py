@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from exactfg.errors import ModelError, UnknownName, excerpt
+from exactfg.limits import check_cells
 
 State: TypeAlias = Hashable
 
@@ -43,6 +44,8 @@ class Variable:
                 f"The states of {name} must be a list in table order, such as ['yes', 'no'] or range(3).",
                 variable=name,
             )
+        if isinstance(states, range):
+            check_cells(states.stop - states.start, f"A table over {name}")
         listed = tuple([state.item() if isinstance(state, np.generic) else state for state in states])
         if not listed:
             raise ModelError(f"{name} has no states. Give it at least one.", variable=name)

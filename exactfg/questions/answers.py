@@ -14,6 +14,7 @@ from exactfg.inference.workings import outline_of
 from exactfg.model.distribution import Marginals, Weights
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, read_assignment
+from exactfg.oracle.enumeration import enumeration
 from exactfg.plans.cost import Cost, count_enumeration
 from exactfg.questions.methods import MAXIMISING, Choices, run_for
 from exactfg.questions.question import Question
@@ -65,6 +66,10 @@ def answer(model: FactorGraph, question: Question, **choices: Unpack[Choices]) -
         return top_k(model, question.count, *variables, **question.keywords)
     if kind in ("P", "Z", "MPE", "MAP", "marginals") and all(choice is None for choice in choices.values()):
         return _fast_answer(model, question)
+    if kind in ("P", "Z", "max_marginal") and choices.get("method") == "enumeration":
+        joint = enumeration(model, **question.keywords)
+        read = {"P": joint.marginal, "Z": joint.weights, "max_marginal": joint.max_marginal}[kind]
+        return _at_event(read(*variables, *question.event), question)
 
     run = run_for(model, question, **choices)
     if kind in ("message", "max_message"):

@@ -61,12 +61,12 @@ def test_best_assignments():
     ]
 
 
-@pytest.mark.parametrize("method", ["elimination", "junction-tree", "hugin", "cutset"])
+@pytest.mark.parametrize("method", ["elimination", "junction-tree", "hugin", "cutset", "enumeration"])
 def test_each_method_gives_the_published_answer(method):
     assert fg.ask(LOOP, "P(State=Texas | Voting=Postal, Favorite=Trump)", method=method) == Rational(
         11688, 29483
     )
-    if method != "cutset":
+    if method not in ("cutset", "enumeration"):
         assert fg.ask(LOOP, "MPE", method=method).weight == Rational(513, 5000)
 
 
