@@ -1,12 +1,13 @@
 """Answers as text for people and as JSON for programs."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import islice, product
 from typing import Any
 
 from exactfg.algebra.numbers import Formula
 from exactfg.algebra.printing import beside_decimal, decimal_text, exact_text
-from exactfg.errors import UndecidedComparison
+from exactfg.errors import TooLarge, UndecidedComparison
 from exactfg.inference.assignments import Assignment, Best, assignment_text
 from exactfg.model.distribution import Weights
 from exactfg.model.shown import text_table
@@ -59,7 +60,9 @@ def _assignment(answer: Assignment) -> dict[str, Any]:
     except UndecidedComparison:
         assert isinstance(answer, Best)
         return {"regions": list(map(str, answer.regions))}
-    found |= {"weight": as_json(answer.weight), "probability": as_json(answer.probability)}
+    found["weight"] = as_json(answer.weight)
+    with suppress(TooLarge):
+        found["probability"] = as_json(answer.probability)
     if isinstance(answer, Best):
         ties = list(map(labelled, islice(answer.ties, _TIES_LISTED + 1)))
         found |= {"ties": ties[:_TIES_LISTED], "more_ties": len(ties) > _TIES_LISTED}

@@ -1,6 +1,7 @@
 """Assignments as results: one with its weight, and the best with its ties."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import sympy
 from exactfg.algebra.numbers import Number, as_sympy
 from exactfg.algebra.printing import beside_decimal
 from exactfg.algebra.table import Scope
-from exactfg.errors import UndecidedComparison
+from exactfg.errors import TooLarge, UndecidedComparison
 from exactfg.inference.queries import probability_of
 from exactfg.model.given import Given
 from exactfg.model.shown import Shown
@@ -107,14 +108,17 @@ class Best(Assignment):
         return Best, (self.given, self.variables, self._search)
 
     def __repr__(self) -> str:
+        return self.text(assignment_text)
+
+    def text(self, spell: Callable[[Mapping[str, State]], str]) -> str:
+        """The assignment with its weight, probability and first few ties, each as `spell` gives it."""
         try:
-            first, *others = map(assignment_text, islice(self.ties, _TIES_SHOWN + 2))
+            first, *others = map(spell, islice(self.ties, _TIES_SHOWN + 2))
         except UndecidedComparison:
             return "\n".join(map(str, self.regions))
-        lines = [
-            first,
-            f"weight {beside_decimal(self.weight)}",
-            f"probability {beside_decimal(self.probability)}",
-        ]
+        lines = [first, f"weight {beside_decimal(self.weight)}"]
+        # The total weight can be far beyond the budget though the best is easy to find, as in a CRF.
+        with suppress(TooLarge):
+            lines.append(f"probability {beside_decimal(self.probability)}")
         lines += [f"tied with {other}" for other in others[:_TIES_SHOWN]]
         return "\n".join(lines + ["and more ties"] * (len(others) > _TIES_SHOWN))

@@ -4,9 +4,7 @@ Steps count from 1. Single answers take a fast plan, and only a trellis needs th
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
-from itertools import islice
 from numbers import Integral
 from typing import Any
 
@@ -15,7 +13,7 @@ import sympy
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import beside_decimal
 from exactfg.algebra.rings import ring_for
-from exactfg.errors import ModelError, TooLarge, UndecidedComparison, excerpt
+from exactfg.errors import ModelError, excerpt
 from exactfg.inference.algorithms import max_product, sum_product
 from exactfg.inference.backtracking import Backtracker
 from exactfg.inference.best import most_probable
@@ -31,8 +29,6 @@ from exactfg.model.shown import Shown
 from exactfg.model.variable import State
 from exactfg.plans.repeated_chain import AXES, MOST_STATES, OUTPUT, plan_likelihood
 from exactfg.plans.steps import PARTITION, Ref, belief, message
-
-_TIES_SHOWN = 8
 
 
 def forward_backward(hmm: HMM, observations: Iterable[State | None]) -> "ForwardBackward":
@@ -278,13 +274,4 @@ class Viterbi(_Chain):
         }
 
     def __repr__(self) -> str:
-        try:
-            first, *others = (", ".join(map(str, tie)) for tie in islice(self.ties, _TIES_SHOWN + 2))
-        except UndecidedComparison:
-            return repr(self.best)
-        lines = [first, f"weight {beside_decimal(self.weight)}"]
-        # Z(x) of a CRF can have a term for every path, though the best one is easy to find.
-        with suppress(TooLarge):
-            lines.append(f"probability {beside_decimal(self.probability)}")
-        lines += [f"tied with {other}" for other in others[:_TIES_SHOWN]]
-        return "\n".join(lines + ["and more ties"] * (len(others) > _TIES_SHOWN))
+        return self.best.text(lambda assignment: ", ".join(map(str, assignment.values())))

@@ -1,9 +1,9 @@
 """The rule that each row of a conditional table sums to exactly 1."""
 
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from typing import Any
-
-import numpy as np
 
 from exactfg.algebra.entries import Entries
 from exactfg.algebra.entry import Entry, Value, read_value
@@ -20,22 +20,23 @@ TOLERANCE = Fraction(1, 10**5)
 
 def normalised_rows(cpt: Factor) -> tuple[Entries, list[Row]]:
     """The entries with each row that is nearly 1 rescaled, and those rows. Any other miss is an error."""
-    misses = _misses(cpt, axis=0)
-    if not misses:
-        return cpt.entries, []
-    pool, codes = list(cpt.entries.pool), cpt.entries.codes.copy()
-    rescaled: dict[tuple[int, Value], int] = {}
-    for row, total in misses.items():
+    pool, codes, rows = list(cpt.entries.pool), cpt.entries.codes, list[Row]()
+    rescaled: dict[Value, dict[int, int]] = {}
+    for row, total in _misses(cpt, axis=0):
+        if not rows:
+            codes = codes.copy()
+        rows.append(row)
         cells: Any = (slice(None), *row)
         old = codes[cells].tolist()
-        if not _nearly_one(total) or any(type(pool[code].value) is not Fraction for code in old):
+        if not _nearly_one(total) or not all(type(pool[code].value) is Fraction for code in set(old)):
             raise ModelError(_complaint(cpt, row, total), row=row)
+        new = rescaled.setdefault(total, {})
         for code in old:
-            if (code, total) not in rescaled:
-                rescaled[code, total] = len(pool)
+            if code not in new:
+                new[code] = len(pool)
                 pool.append(Entry(pool[code].value / total))
-        codes[cells] = [rescaled[code, total] for code in old]
-    return Entries.compact(pool, codes), list(misses)
+        codes[cells] = [new[code] for code in old]
+    return Entries.compact(pool, codes) if rows else cpt.entries, rows
 
 
 def row_title(cpt: Factor, row: Row) -> str:
@@ -45,17 +46,16 @@ def row_title(cpt: Factor, row: Row) -> str:
     return f"P({child.name} | {setting})" if setting else f"P({child.name})"
 
 
-def _misses(cpt: Factor, axis: int) -> dict[Row, Value]:
-    """The sums along an axis that are not 1."""
+def _misses(cpt: Factor, axis: int) -> Iterator[tuple[Row, Value]]:
+    """Each sum along an axis that is not 1."""
     ring = ring_for([cpt.entries])
     others = cpt.scope[:axis] + cpt.scope[axis + 1 :]
     sums = ring.contract([ring.table(cpt.scope, cpt.entries)], others)
-    array, one = sums.aligned(others), sums.denominator
-    return {
-        tuple(map(int, np.unravel_index(at, array.shape))): read_value(as_sympy(ring.quotient(total, one)))
-        for at, total in enumerate(array.ravel().tolist())
-        if total != one and not ring.is_zero(total - one)
-    }
+    rows = product(*map(range, cpt.shape[:axis] + cpt.shape[axis + 1 :]))
+    one = sums.denominator
+    for row, total in zip(rows, sums.elements(others), strict=True):
+        if total != one and not ring.is_zero(total - one):
+            yield row, read_value(as_sympy(ring.quotient(total, one)))
 
 
 def _nearly_one(total: Value) -> bool:
@@ -66,7 +66,7 @@ def _complaint(cpt: Factor, row: Row, total: Value) -> str:
     fault = f"{row_title(cpt, row)} sums to {exact_text(total)}, not 1."
     last = len(cpt.scope) - 1
     for axis in range(last, 0, -1):
-        if all(map(_nearly_one, _misses(cpt, axis).values())):
+        if all(_nearly_one(other) for _, other in _misses(cpt, axis)):
             which = "its last axis" if axis == last else f"the axis of {cpt.scope[axis]}"
             return (
                 f"{fault}\nThe table sums to 1 along {which}, so it may be transposed: "
