@@ -6,7 +6,7 @@ import warnings
 import exactfg as fg
 from benchmarks.common import best_time, command_time, duration, header, network, ratio, row
 
-NETWORKS = ("alarm", "hepar2", "win95pts", "andes")
+NETWORKS = ("alarm", "hepar2", "hailfinder", "andes")
 
 
 def problem(name):
@@ -19,11 +19,20 @@ def problem(name):
     return net, evidence, f"P({variable}={state} | {given})", f"P({variable} | {given})"
 
 
+def with_leaves_seen(net):
+    """The hardest case, in which every table bears on the answer: each leaf is in its likeliest state."""
+    dag, best = net.dag(), fg.most_probable(net).assignment
+    evidence = {name: best[name] for name in dag if not dag.out_degree(name) and dag.in_degree(name)}
+    root = max((name for name in dag if not dag.in_degree(name)), key=dag.out_degree)
+    given = ", ".join(f"{seen}={state}" for seen, state in evidence.items())
+    return net, evidence, f"P({root}={best[root]} | {given})"
+
+
 def timed(work):
     return best_time(work, seconds=1.5)
 
 
-def against_marginals(name, net, evidence, question, _):
+def against_marginals(name, net, evidence, question):
     marginals = timed(lambda: [list(each.values()) for each in fg.marginals(net, evidence=evidence).values()])
     derivatives = timed(lambda: dict(fg.derivatives(net, question)))
     values = fg.derivatives(net, question).values()
@@ -49,7 +58,9 @@ def main():
     columns = "network", "entries", "not 0", "all marginals", "all derivatives", "ratio (target: 10x or less)"
     header("Derivatives of a posterior, each read as a sympy number", *columns)
     for name, parts in problems.items():
-        against_marginals(name, *parts)
+        against_marginals(name, *parts[:3])
+    for name in ("hepar2", "andes"):
+        against_marginals(f"{name}, every leaf seen", *with_leaves_seen(problems[name][0]))
     columns = "network", "vary and ask", "tune", "answer_range", "stable_range", "exactfg sensitivity"
     header("Sensitivity analyses", *columns)
     for name, parts in problems.items():

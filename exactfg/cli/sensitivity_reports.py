@@ -1,9 +1,7 @@
 """What `exactfg sensitivity` prints for each kind of question, as text and as JSON."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
 from exactfg.algebra.printing import exact_text
@@ -16,16 +14,15 @@ from exactfg.questions.reading import read_question
 from exactfg.sensitivity import AnswerRange, Derivatives, StableRange, tune, vary
 from exactfg.sensitivity.cells import cell_name, read_cell
 from exactfg.sensitivity.ranges import range_over
-from exactfg.sensitivity.scalars import Span, brief
+from exactfg.sensitivity.spans import Span, number_text
 from exactfg.sensitivity.stability import stable_over
 from exactfg.sensitivity.sweeps import Sweep
+from exactfg.sensitivity.targets import for_each_state
 from exactfg.sensitivity.tuning import split_constraint
 from exactfg.sensitivity.varying import at_nominal, with_symbols
 
 Report: TypeAlias = tuple[str, Callable[[], dict[str, Any]]]
 """The text, and a way to make the JSON."""
-
-MOST_STATES = 64
 
 
 class Request(NamedTuple):
@@ -58,7 +55,9 @@ def report(model: Any, text: str, request: Request) -> Report:
 
 
 def _derivatives(model: FactorGraph, question: Question, request: Request) -> Report:
-    questions = [question] if request.plot is not None else _for_each_state(model, question)
+    questions = (
+        [question] if request.plot is not None else [each for _, each in for_each_state(model, question)]
+    )
     results, top = [Derivatives(model, each) for each in questions], request.top or None
     if request.plot is not None:
         results[0].plot(request.plot, request.top or len(results[0]), request.spread)
@@ -89,7 +88,7 @@ def _tuning(model: Any, constraint: str, request: Request) -> Report:
         found = replace(found, changes=tuple(change for change in found if change.entry in names))
     text = found.text(top, request.exact)
     if request.entries and not found:
-        text = f"{text.rpartition(chr(10))[0]}\nNo change to {' or '.join(names)} alone makes it hold."
+        text = f"{text.splitlines()[0]}\nNo change to {' or '.join(names)} alone makes it hold."
 
     def data() -> dict[str, Any]:
         rows = [
@@ -124,11 +123,12 @@ def _formula(model: FactorGraph, question: Question, request: Request) -> Report
     lines = [as_text(str(question), found)] if found is not None else []
     for sweep in sweeps:
         facts = [named[sweep.name]] if sweep.name in named else []
-        facts += [f"nominally {brief(sweep.nominal)}"] if sweep.nominal is not None else []
+        facts += [f"nominally {number_text(sweep.nominal)}"] if sweep.nominal is not None else []
         lines += [f"{sweep.name} is {', '.join(facts)}"] * bool(facts)
     analyses = [_analyses(sweep, required=found is None) for sweep in sweeps]
-    for results in filter(None, analyses):
-        lines += ["", *(result.text(request.exact) for result in results)]
+    for sweep, results in zip(sweeps, analyses, strict=True):
+        alone = [f"As {sweep.name} moves, with the others at their nominal values:"] * (len(sweeps) > 1)
+        lines += ["", *alone, *(result.text(request.exact) for result in results)] * bool(results)
     if request.plot is not None:
         from exactfg.sensitivity.plots import curves
 
@@ -158,7 +158,7 @@ def _analyses(sweep: Sweep, required: bool) -> list[AnswerRange | StableRange]:
     try:
         if question.kind in ("P", "Z"):
             results += [
-                range_over(replace(sweep, question=q)) for q in _for_each_state(sweep.model, question)
+                range_over(replace(sweep, question=q)) for _, q in for_each_state(sweep.model, question)
             ]
         if required or (question.kind == "P" and question.variables and not question.event):
             results.append(stable_over(sweep))
@@ -177,7 +177,7 @@ def _varied(sweep: Sweep, entry: str | None, results: list[AnswerRange | StableR
     data: dict[str, Any] = {"symbol": sweep.name, "entry": entry, "nominal": nominal, "ranges": []}
     for found in results:
         if isinstance(found, AnswerRange):
-            places = {"low_at": as_json(found.low_at), "high_at": as_json(found.high_at)}
+            places = {"low_at": _number(found.low_at), "high_at": _number(found.high_at)}
             data["ranges"].append({"question": str(found.sweep.question), **_span(found.span), **places})
         else:
             sides = {side: labelled(getattr(found, side)) for side in ("assignment", "below", "above")}
@@ -185,30 +185,12 @@ def _varied(sweep: Sweep, entry: str | None, results: list[AnswerRange | StableR
     return data
 
 
+def _number(number: Any) -> dict[str, Any]:
+    return {"exact": str(number), "decimal": None} if number.is_infinite else as_json(number)
+
+
 def _span(span: Span) -> dict[str, Any]:
-    return {**span._asdict(), "low": as_json(span.low), "high": as_json(span.high)}
-
-
-def _for_each_state(model: FactorGraph, question: Question) -> list[Question]:
-    """A question for each cell of the table that a question asks for."""
-    if not question.variables or question.kind not in ("P", "Z"):
-        return [question]
-    if (count := math.prod(model.sizes[name] for name in question.variables)) > MOST_STATES:
-        raise TooLarge(
-            f"{question} has {count:,} states, and the limit here is {MOST_STATES}. Name one, as in P(A=a).",
-            count,
-            MOST_STATES,
-        )
-    rows = product(*(model.variables[name] for name in question.variables))
-    cells = [dict(zip(question.variables, row, strict=True)) for row in rows]
-    if question.kind == "P":
-        return [replace(question, variables=(), event={**cell, **question.event}) for cell in cells]
-    agreeing = [
-        cell
-        for cell in cells
-        if all(({**question.evidence, **question.do}).get(n, s) == s for n, s in cell.items())
-    ]
-    return [replace(question, variables=(), evidence={**cell, **question.evidence}) for cell in agreeing]
+    return {**span._asdict(), "low": _number(span.low), "high": _number(span.high)}
 
 
 def _at_nominal(model: FactorGraph, question: Question, keep: Any = ()) -> tuple[FactorGraph, Question]:

@@ -3,6 +3,7 @@
 import io
 import math
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,14 +13,16 @@ import sympy
 
 from exactfg import files
 from exactfg.algebra.balls import ball
+from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import decimal_text
 from exactfg.errors import ExactFGError, ModelError, TooLarge
 from exactfg.inference.assignments import assignment_text
-from exactfg.model.distribution import Weights
 from exactfg.questions.answers import answer
-from exactfg.sensitivity.scalars import Span, constant, sign
+from exactfg.sensitivity.scalars import constant, sign
+from exactfg.sensitivity.stability import StableRange
 from exactfg.sensitivity.sweeps import Sweep
 from exactfg.sensitivity.swings import swings
+from exactfg.sensitivity.targets import for_each_state
 from exactfg.sensitivity.varying import needs_values
 
 try:
@@ -36,7 +39,7 @@ MOST_CURVES, MOST_BARS = 20, 60
 # Without a date, the same plot is the same file.
 _FORMATS: dict[str, dict[str, Any]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 _PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
-_SAMPLES = 241
+_SAMPLES, _FEW_STATES = 241, 10
 _BLUE, _ORANGE = "#3b75af", "#ef8636"
 
 
@@ -66,15 +69,14 @@ def format_of(path: files.PathLike) -> str:
     return suffix
 
 
-def curves(sweep: Sweep, path: files.PathLike | None = None, shaded: Span | None = None) -> Plot:
+def curves(sweep: Sweep, path: files.PathLike | None = None, stable: StableRange | None = None) -> Plot:
     """The answer against the symbol, with a dot at its nominal value. A table has a curve for each state."""
     question, symbol = sweep.question, sweep.symbol
-    _check_count(math.prod(sweep.model.sizes[name] for name in question.variables), MOST_CURVES, "curves")
-    formulas = _formulas(answer(sweep.model, question))
+    formulas = _formulas(sweep, stable)
     if others := {x for formula in formulas.values() for x in formula.free_symbols} - {symbol}:
         raise needs_values(others, "A plot")
     figure, axes = _frame(str(question), 4.4)
-    xs = _samples(sweep)
+    xs = _samples(sweep, [stable.low, stable.high] if stable else [])
     left, right = np.nanmin(xs), np.nanmax(xs)
     nominal = math.nan if sweep.nominal is None else float(sweep.nominal)
     legend = []
@@ -89,15 +91,15 @@ def curves(sweep: Sweep, path: files.PathLike | None = None, shaded: Span | None
             legend += [(dot, f"nominal: {height:.4g} at {nominal:.4g}")] * (not name)
     if left <= nominal <= right:
         line = axes.axvline(nominal, color="0.4", linewidth=0.8, linestyle=":")
-        legend += [(line, f"nominal: {nominal:.4g}")] * bool(question.variables)
-    if shaded:
+        legend += [(line, f"nominal: {nominal:.4g}")] * ("" not in formulas)
+    if stable:
         band = axes.axvspan(
-            max(left, float(shaded.low)), min(right, float(shaded.high)), color="0.92", zorder=0
+            max(left, float(stable.low)), min(right, float(stable.high)), color="0.92", zorder=0
         )
         legend.append((band, "same likeliest state"))
     axes.set_xlim(left, right)
     axes.set_xlabel(_wrapped(sweep.name, 80), **_PLAIN)
-    axes.set_ylabel("probability" if question.kind == "P" else "total weight")
+    axes.set_ylabel("total weight" if question.kind == "Z" else "probability")
     _legend(figure, legend)
     return figure.saved(path)
 
@@ -134,19 +136,31 @@ def tornado(found: "Derivatives", path: files.PathLike | None, top: int, spread:
     return figure.saved(path)
 
 
-def _formulas(found: Any) -> dict[str, sympy.Expr]:
-    if not isinstance(found, Weights):
-        return {"": getattr(found, "expression", found)}
-    rows = (states if len(found.scope) > 1 else (states,) for states in found)
-    names = [assignment_text(dict(zip(found.scope, row, strict=True))) for row in rows]
-    return dict(zip(names, found.values(), strict=True))
+def _formulas(sweep: Sweep, stable: StableRange | None) -> dict[str, sympy.Expr]:
+    """The formula of each curve, by its label."""
+    model, question = sweep.model, sweep.question
+    if stable:
+        question = replace(question, kind="P", variables=tuple(stable.assignment), event={})
+    if stable and math.prod(model.sizes[name] for name in question.variables) > _FEW_STATES:
+        best = {assignment_text(region.assignment): region.assignment for region in stable.regions}
+        cells = [(event, replace(question, variables=(), event=event)) for event in best.values()]
+    else:
+        cells = for_each_state(model, question)
+    _check_count(len(cells), MOST_CURVES, "curves")
+    # A long assignment is labelled by the states in which the curves differ.
+    moving = [name for name in question.variables if len({cell[name] for cell, _ in cells}) > 1]
+    named = moving if moving and len(question.variables) > 3 else question.variables
+    return {
+        assignment_text({x: cell[x] for x in named}): as_sympy(answer(model, each)) for cell, each in cells
+    }
 
 
-def _samples(sweep: Sweep) -> list[float]:
+def _samples(sweep: Sweep, landmarks: list[sympy.Expr]) -> list[float]:
     """Points along each stretch where the model is valid, with a gap after each. An endless one is cut."""
     centre, xs = float(sweep.nominal or 0), list[float]()
+    reach = max(4, 3 * abs(centre), *(1.5 * abs(float(x) - centre) for x in landmarks if x.is_finite))
     for start, end in sweep.stretches()[0]:
-        low, high, reach = float(start.value), float(end.value), max(3 * abs(centre), 4)
+        low, high = float(start.value), float(end.value)
         left = low if math.isfinite(low) else min(centre, high) - reach
         right = high if math.isfinite(high) else max(centre, low) + reach
         # Points crowd towards the ends, where a curve can turn sharply.

@@ -6,7 +6,7 @@ not defined. All of those are found exactly, and the values there are compared e
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import sympy
@@ -15,25 +15,25 @@ from exactfg.algebra import sparse
 from exactfg.algebra.balls import ball, refined
 from exactfg.algebra.generators import Generators
 from exactfg.algebra.numbers import as_sympy
-from exactfg.algebra.printing import beside_decimal, exact_text
+from exactfg.algebra.printing import exact_text
 from exactfg.algebra.real_roots import Point, Roots
 from exactfg.algebra.signs import Signs
 from exactfg.errors import UndecidedComparison
 from exactfg.inference.queries import partition
 from exactfg.inference.regions import _is_among
-from exactfg.model.shown import Shown
 from exactfg.questions.answers import answer
 from exactfg.questions.question import Question
-from exactfg.sensitivity.scalars import Span, brief, tidied
-from exactfg.sensitivity.slopes import check_one_number
+from exactfg.sensitivity.scalars import tidied
+from exactfg.sensitivity.spans import Span, Spanning, number_text
 from exactfg.sensitivity.sweeps import Sweep
+from exactfg.sensitivity.targets import check_one_number
 from exactfg.sensitivity.varying import needs_values
 
 _RESULTANT_DEGREE = 24
 
 
 @dataclass(frozen=True, repr=False)
-class AnswerRange(Shown):
+class AnswerRange(Spanning):
     """`formula` is least, `low`, where the symbol is `low_at`, and greatest, `high`, where it is `high_at`.
 
     An end of `interval` is open if the answer only comes arbitrarily near to it.
@@ -49,24 +49,9 @@ class AnswerRange(Shown):
     low_at: sympy.Expr
     high_at: sympy.Expr
 
-    @property
-    def low(self) -> sympy.Expr:
-        """The greatest lower bound of the answer."""
-        return self.span.low
-
-    @property
-    def high(self) -> sympy.Expr:
-        """The least upper bound of the answer."""
-        return self.span.high
-
-    @property
-    def interval(self) -> sympy.Set:
-        """The smallest interval that holds every value of the answer."""
-        return self.span.interval
-
     def text(self, exact: bool = True) -> str:
         """The range in words. Unless `exact`, a long number is shown as its decimal."""
-        show, name, span = beside_decimal if exact else brief, self.sweep.name, self.span
+        show, name, span = partial(number_text, exact=exact), self.sweep.name, self.span
         if span.low == span.high:
             return f"{self.sweep.question} is {show(span.low)} whatever the value of {name}"
         lines = [f"{self.sweep.question} ranges over {span.text(exact)}"]

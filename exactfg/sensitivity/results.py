@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,16 @@ import sympy
 
 from exactfg.algebra.entry import read_entry
 from exactfg.algebra.numbers import as_sympy
-from exactfg.algebra.printing import beside_decimal, entry_text, exact_text
+from exactfg.algebra.printing import entry_text, exact_text
 from exactfg.errors import ImpossibleEvidence, ModelError, ParseError, UndecidedComparison, UnknownName
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.shown import Shown, text_table
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
 from exactfg.sensitivity.cells import cell_name, cell_names, read_cell
-from exactfg.sensitivity.scalars import brief, exported, ordering, sign
+from exactfg.sensitivity.scalars import exported, ordering, sign
 from exactfg.sensitivity.slopes import Slopes
+from exactfg.sensitivity.spans import number_text
 from exactfg.sensitivity.varying import needs_values
 
 ROWS_SHOWN = 20
@@ -158,7 +159,7 @@ class Derivatives(Mapping[str, sympy.Expr], Shown):
 
     def text(self, top: int | None = None, exact: bool = True) -> str:
         """The answer and the ranking as a table. Unless `exact`, a long number is shown as its decimal."""
-        show = beside_decimal if exact else brief
+        show = partial(number_text, exact=exact)
         items, count = self.leading(top)
         rows = [(entry, entry_text(self._entry(entry)), show(value)) for entry, value in items]
         lines = [f"{self.question} = {show(self.answer)}".replace("= ≈", "≈")]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cmp_to_key
-from typing import Any, NamedTuple
+from typing import Any
 
 import gmpy2
 import numpy as np
@@ -13,10 +13,7 @@ from exactfg.algebra.entries import Entries
 from exactfg.algebra.entry import Entry, read_entry
 from exactfg.algebra.numbers import as_sympy, rational
 from exactfg.algebra.polynomials import Polynomials
-from exactfg.algebra.printing import beside_decimal, decimal_text, exact_text
 from exactfg.errors import ModelError, excerpt
-
-_LONGEST = 30
 
 
 def exported(value: Any) -> sympy.Expr:
@@ -82,34 +79,23 @@ def difference(left: sympy.Expr, right: sympy.Expr) -> sympy.Expr:
     return left - right if left.is_infinite or right.is_infinite else tidied(left - right)
 
 
-def brief(number: Any, alone: bool = False) -> str:
-    """The exact value, beside its decimal unless `alone`. One too long for a table is just its decimal."""
-    text = exact_text(number)
-    if len(text) <= _LONGEST or (decimal := decimal_text(number)) is None:
-        return text if alone else beside_decimal(number)
-    return "≈ " * (not decimal[1]) + decimal[0]
+def rationals(tops: Sequence[Any], common: Any, bottoms: Sequence[Any]) -> list[sympy.Rational]:
+    """Each top / (common × bottom) in lowest terms, with one long gcd for them all.
 
-
-class Span(NamedTuple):
-    """An interval whose ends are known to be in order."""
-
-    low: sympy.Expr
-    high: sympy.Expr
-    low_open: bool = False
-    high_open: bool = False
-
-    @property
-    def interval(self) -> sympy.Set:
-        """The same as a sympy set."""
-        if self.low == self.high:
-            return sympy.FiniteSet(self.low)
-        # Interval(...) would compare the ends again in floating point, and close ones can fail that.
-        opens = map(sympy.S, (bool(self.low_open), bool(self.high_open)))
-        return sympy.Basic.__new__(sympy.Interval, self.low, self.high, *opens)
-
-    def text(self, exact: bool = True) -> str:
-        """As in `[2/3, 1)`, or `{2/3}` for a point. Unless `exact`, a long end is shown as its decimal."""
-        low, high = (exact_text(end) if exact else brief(end, alone=True) for end in self[:2])
-        if self.low == self.high:
-            return f"{{{low}}}"
-        return f"{'[('[self.low_open]}{low}, {high}{'])'[self.high_open]}"
+    What a top shares with `common` divides what the product of all the tops shares with it, which is short.
+    """
+    sizes, product, common = [abs(gmpy2.mpz(top)) for top in tops], 1, gmpy2.mpz(common)
+    reduced: dict[Any, Any] = dict.fromkeys(pair for pair in zip(sizes, bottoms, strict=True) if pair[0])
+    for size, _ in reduced:
+        product = product * size % common
+    shared = gmpy2.gcd(product, common)
+    for size, bottom in reduced:
+        divisor = gmpy2.gcd(size, shared * bottom)
+        reduced[size, bottom] = int(size // divisor), int(common * bottom // divisor)
+    found = [sympy.S.Zero] * len(tops)
+    for at, top in enumerate(tops):
+        if top:
+            p, q = reduced[sizes[at], bottoms[at]]
+            p = p if top > 0 else -p
+            found[at] = sympy.Rational.from_coprime_ints(p, q) if q > 1 else sympy.Integer(p)
+    return found

@@ -11,14 +11,14 @@ import gmpy2
 from exactfg.algebra import sparse
 from exactfg.algebra.numbers import Number, as_sympy
 from exactfg.algebra.polynomials import Polynomials
-from exactfg.errors import ModelError
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, read_assignment
-from exactfg.questions.grammar import quoted
 from exactfg.questions.question import Question
 from exactfg.sensitivity.backward import Gradient, gradient, ring_of
+from exactfg.sensitivity.scalars import rationals
+from exactfg.sensitivity.targets import check_one_number
 
 
 class Line(NamedTuple):
@@ -29,20 +29,6 @@ class Line(NamedTuple):
     b: Any
     c: Any
     d: Any
-
-
-def check_one_number(model: FactorGraph, question: Question) -> None:
-    """Refuse a question whose answer is not one probability or one total weight."""
-    if question.kind not in ("P", "Z"):
-        raise ModelError(
-            f"{question} does not ask for a probability or a total weight. Ask P(A=a | B=b) or Z(A=a)."
-        )
-    if question.variables:
-        first = model.variable(question.variables[0])
-        raise ModelError(
-            f"{question} asks for a table, and one number is needed. "
-            f"Give each variable a state, as in {quoted(first.name)}={quoted(first.labels[0])}."
-        )
 
 
 class Slopes:
@@ -95,6 +81,8 @@ class Slopes:
         square = product(self._units[1], n_bottom, d_bottom, d, d)
         partials = [times(x, left) - times(y, right) for x, y in zip(of_n, of_d, strict=True)]
         tops, bottoms = self._along_rows(factor, partials)
+        if not self._symbolic:
+            return rationals(tops, square, bottoms)
         ratio, zero = self.ring.quotient, self.ring.quotient(0, 1)
         return [ratio(x, times(square, y)) if x else zero for x, y in zip(tops, bottoms, strict=True)]
 
@@ -128,13 +116,16 @@ class Slopes:
 
         With partial derivatives g, the slope in θ_x is g_x - Σ_{y ≠ x} g_y θ_y / (1 - θ_x), which equals
         (g_x - Σ_y g_y θ_y) / (1 - θ_x). At θ_x = 1 each of the k - 1 others has the share 1 / (k - 1).
+        With two states, both come to g_x - g_y.
         """
         tops, bottoms = list(partials), [1] * len(partials)
         if not self.conditional:
             return tops, bottoms
-        times, is_zero, (entries, one) = self._times, self.ring.is_zero, self._elements(factor)
         states = factor.shape[0]
-        rows = len(entries) // states
+        rows = len(partials) // states
+        if states == 2:
+            return list(map(operator.sub, partials, partials[rows:] + partials[:rows])), bottoms
+        times, is_zero, (entries, one) = self._times, self.ring.is_zero, self._elements(factor)
         for row in range(rows):
             if any(own := partials[row::rows]):
                 mean = sum(map(times, own, entries[row::rows]))

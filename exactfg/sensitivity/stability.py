@@ -1,29 +1,31 @@
 """How far one symbol can move before the likeliest state changes."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import sympy
 
-from exactfg.algebra.printing import beside_decimal, exact_text
+from exactfg.algebra.printing import exact_text
 from exactfg.algebra.real_roots import Point
 from exactfg.errors import ModelError
 from exactfg.inference.assignments import assignment_text
 from exactfg.inference.regions import Region, regions
 from exactfg.model.given import Given
-from exactfg.model.shown import Shown
 from exactfg.model.variable import State
 from exactfg.questions.question import Question
-from exactfg.sensitivity.scalars import Span, brief, constant
+from exactfg.sensitivity.scalars import constant
+from exactfg.sensitivity.spans import Span, Spanning, number_text
 from exactfg.sensitivity.sweeps import Sweep
 from exactfg.sensitivity.varying import needs_values
 
 
 @dataclass(frozen=True, repr=False)
-class StableRange(Shown):
+class StableRange(Spanning):
     """`assignment` is likeliest, alone or tied, throughout `interval`, which holds the symbol's `value`.
 
-    `below` and `above` take over beyond its ends. They are None where nothing does.
+    `below` and `above` take over beyond its ends. They are None where nothing does. `regions` lists the
+    likeliest on every interval of the symbol's range.
 
     >>> found = fg.stable_range(fg.example("asia"), "P(bronc)", "P(smoke=yes)")
     >>> found.assignment, found.interval, found.below, found.above
@@ -36,25 +38,11 @@ class StableRange(Shown):
     assignment: dict[str, State] = field(hash=False)
     below: dict[str, State] | None = field(hash=False)
     above: dict[str, State] | None = field(hash=False)
-
-    @property
-    def low(self) -> sympy.Expr:
-        """The lower end of the interval."""
-        return self.span.low
-
-    @property
-    def high(self) -> sympy.Expr:
-        """The upper end of the interval."""
-        return self.span.high
-
-    @property
-    def interval(self) -> sympy.Set:
-        """The values of the symbol, around `value`, at which nothing is likelier than `assignment`."""
-        return self.span.interval
+    regions: tuple[Region, ...]
 
     def text(self, exact: bool = True) -> str:
         """The range in words. Unless `exact`, a long number is shown as its decimal."""
-        show, best = beside_decimal if exact else brief, assignment_text(self.assignment)
+        show, best = partial(number_text, exact=exact), assignment_text(self.assignment)
         lines = [f"{best} is likeliest while {self.sweep.name} is in {self.span.text(exact)}"]
         for word, end, rival in (("below", self.low, self.below), ("above", self.high, self.above)):
             if rival is not None:
@@ -65,11 +53,13 @@ class StableRange(Shown):
         return self.text(exact=False)
 
     def plot(self, path: Any = None) -> Any:
-        """A curve for each state, with the interval shaded, as a matplotlib figure saved to `path`."""
+        """A curve for each state, with the interval shaded, as a matplotlib figure saved to `path`.
+
+        Of many states, only those that are likeliest somewhere are drawn.
+        """
         from exactfg.sensitivity.plots import curves
 
-        question = replace(self.sweep.question, kind="P", variables=tuple(self.assignment), event={})
-        return curves(replace(self.sweep, question=question), path, self.span)
+        return curves(self.sweep, path, self)
 
 
 def stable_range(model: Any, question: str | Question, symbol: Any = None, value: Any = None) -> StableRange:
@@ -106,7 +96,7 @@ def stable_over(sweep: Sweep, value: Any = None) -> StableRange:
             above = [other.assignment for other in found[at + 1 :][:1] if other.low == region.high]
             rivals = [side[0] if side and side[0] != region.assignment else None for side in (below, above)]
             span = Span(region.low, region.high, region.low_is_open, region.high_is_open)
-            return StableRange(sweep, start, span, region.assignment, *rivals)
+            return StableRange(sweep, start, span, region.assignment, rivals[0], rivals[1], found)
     raise ModelError(
         f"Nothing is likeliest when {sweep.name} is {exact_text(start)}: that is outside its range, or the "
         "evidence is impossible there. Start from another value."

@@ -18,7 +18,8 @@ from exactfg.model.variable import label
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
 from exactfg.sensitivity.cells import cell_name, read_cell
-from exactfg.sensitivity.scalars import Span, difference, sign
+from exactfg.sensitivity.scalars import difference, sign
+from exactfg.sensitivity.spans import Span
 from exactfg.sensitivity.varying import at_nominal, vary, with_symbols
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import sympy
@@ -18,6 +19,7 @@ from exactfg.questions.reading import read_question
 from exactfg.sensitivity.cells import cell_name, cell_names, read_cell
 from exactfg.sensitivity.results import ROWS_SHOWN
 from exactfg.sensitivity.scalars import (
+from exactfg.sensitivity.spans import Span, Spanning, number_text
     Span,
     alike,
     brief,
@@ -48,7 +50,7 @@ class Constraint(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Change(Shown):
+class Change(Spanning):
     """The values of one entry at which a constraint holds. `value` is the nearest to `nominal`.
 
     If `interval` is open there, `value` itself falls just short. `change` is `value - nominal`.
@@ -64,13 +66,8 @@ class Change(Shown):
     change: sympy.Expr
     span: Span
 
-    @property
-    def interval(self) -> sympy.Set:
-        """All the values that meet the constraint: an interval, or one point."""
-        return self.span.interval
-
     def __repr__(self) -> str:
-        return f"<{self.entry}: from {brief(self.nominal)} to {self.span.text(exact=False)}>"
+        return f"<{self.entry}: from {number_text(self.nominal)} to {self.span.text(exact=False)}>"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -116,14 +113,14 @@ class Tuning(Sequence[Change], Shown):
 
     def text(self, top: int | None = None, exact: bool = True) -> str:
         """The changes as a table. Unless `exact`, a long number is shown as its decimal."""
-        show = beside_decimal if exact else brief
+        show = partial(number_text, exact=exact)
         verdict = "holds already" if self.holds else "does not hold"
         lines = [f"{self.constraint} {verdict}: the answer is {show(self.answer)}."]
         if not self:
             return f"{lines[0]}\nNo change to a single entry makes it hold."
         header = ["entry", "value", "holds on", "change"][: 4 - self.holds]
         rows = [
-            [each.entry, brief(each.nominal, alone=True), each.span.text(exact), show(each.change)][
+            [each.entry, number_text(each.nominal, alone=True), each.span.text(exact), show(each.change)][
                 : len(header)
             ]
             for each in self.changes[:top]

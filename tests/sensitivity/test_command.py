@@ -68,3 +68,12 @@ def test_bad_input_exits_with_2(arguments, complaint):
     result = run(*arguments)
     assert (result.exit_code, result.stdout) == (2, "")
     assert complaint in result.stderr
+
+
+@pytest.mark.parametrize("more", [[], ["--exact"]])
+def test_a_weight_ranges_up_to_infinity(more):
+    weight = ("--vary", "f1(A=0, B=1)")
+    assert "as t tends to ∞" in run("P(A)", *weight, *more, model="misconception").stdout
+    assert data("Z", *weight, model="misconception")["varied"][0]["ranges"][0]["high"]["exact"] == "oo"
+    assert ", ∞)" in run("Z > 10**7", *more, model="misconception").stdout
+    assert data("Z > 10**7", model="misconception")["changes"][0]["high"] == {"exact": "oo", "decimal": None}

@@ -1,12 +1,16 @@
 import json
+import math
 import pickle
 
 import pytest
 import sympy
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from sympy import Rational
 
 import exactfg as fg
+from exactfg.questions.reading import read_question
+from exactfg.sensitivity.scalars import rationals
 from tests.sensitivity.reference import entries, questions, t, weights
 
 VOTING = fg.example("voting")
@@ -147,3 +151,23 @@ def test_results_compare_and_pickle():
 def test_a_question_must_ask_for_one_number(question, advice):
     with pytest.raises(fg.ModelError, match=advice):
         fg.derivatives(VOTING, question)
+
+
+SMOOTH = st.lists(st.sampled_from([2, 2, 3, 5, 7, 2**61 - 1]), max_size=8).map(math.prod)
+
+
+@given(st.lists(st.tuples(st.integers(-3, 3), SMOOTH, SMOOTH), max_size=5), SMOOTH)
+def test_ratios_over_a_common_denominator_come_in_lowest_terms(parts, common):
+    tops, bottoms = [times * top for times, top, _ in parts], [bottom for _, _, bottom in parts]
+    expected = [Rational(top, common * bottom) for top, bottom in zip(tops, bottoms, strict=True)]
+    assert [(type(x), x.p, x.q) for x in rationals(tops, common, bottoms)] == [
+        (type(x), x.p, x.q) for x in expected
+    ]
+
+
+def test_a_question_about_a_hidden_markov_model_is_about_its_unrolled_net():
+    hmm = fg.example("umbrella")
+    graph, question = read_question(hmm, text := "P(X1=rain | observe(yes, no, yes))")
+    entry, value = fg.derivatives(hmm, text).ranking(1)[0]
+    varied = fg.vary(graph, entry)
+    assert value == fg.ask(varied, question).diff(t).subs(t, varied.parameters["t"].value) != 0

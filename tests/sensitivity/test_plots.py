@@ -50,3 +50,9 @@ def test_without_matplotlib_the_error_names_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, "exactfg.sensitivity.plots", raising=False)
     with pytest.raises(fg.ExactFGError, match=r"exactfg\[plot\]"):
         fg.derivatives(ASIA, "P(bronc=yes)").plot()
+
+
+def test_of_many_assignments_only_those_that_are_ever_best_are_drawn():
+    found = fg.stable_range(fg.example("voting"), "MPE(Voting=Postal, Favorite=Trump)", "P(COVID=Positive)")
+    labels = [text.get_text() for text in found.plot().legends[0].get_texts()]
+    assert labels[:3] == ["COVID=Negative", "COVID=Positive", "nominal: 0.3"]

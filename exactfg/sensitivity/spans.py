@@ -1,0 +1,67 @@
+"""Intervals with exact ends, and numbers at a length that suits a report."""
+
+from typing import NamedTuple
+
+import sympy
+
+from exactfg.algebra.balls import ball, exact_value, refined
+from exactfg.algebra.printing import beside_decimal, decimal_text, exact_text
+from exactfg.model.shown import Shown
+
+_LONGEST = 30
+
+
+def number_text(number: sympy.Expr, exact: bool = False, alone: bool = False) -> str:
+    """The exact value, beside its decimal unless `alone`. Unless `exact`, a long one is just its decimal."""
+    if number in (sympy.oo, -sympy.oo):
+        return str(number).replace("oo", "∞")
+    if not exact and number.has(sympy.CRootOf):
+        # sympy takes seconds to print or round such a root.
+        for found in refined(lambda: ball(number), 2048):
+            if found.rel_accuracy_bits() > 64 and (decimal := decimal_text(exact_value(found.mid()))):
+                return f"≈ {decimal[0]}"
+    text = exact_text(number)
+    if exact or len(text) <= _LONGEST or (decimal := decimal_text(number)) is None:
+        return text if alone else beside_decimal(number)
+    return "≈ " * (not decimal[1]) + decimal[0]
+
+
+class Span(NamedTuple):
+    """An interval whose ends are known to be in order."""
+
+    low: sympy.Expr
+    high: sympy.Expr
+    low_open: bool = False
+    high_open: bool = False
+
+    def text(self, exact: bool = True) -> str:
+        """As in `[2/3, 1)`, or `{2/3}` for a point. Unless `exact`, a long end is shown as its decimal."""
+        low, high = (number_text(end, exact, alone=True) for end in self[:2])
+        if self.low == self.high:
+            return f"{{{low}}}"
+        return f"{'[('[self.low_open]}{low}, {high}{'])'[self.high_open]}"
+
+
+class Spanning(Shown):
+    """A result that is an interval."""
+
+    span: Span
+
+    @property
+    def low(self) -> sympy.Expr:
+        """The lower end of the interval."""
+        return self.span.low
+
+    @property
+    def high(self) -> sympy.Expr:
+        """The upper end of the interval."""
+        return self.span.high
+
+    @property
+    def interval(self) -> sympy.Set:
+        """The interval as a sympy set, which is a `FiniteSet` if it is one point."""
+        low, high, *opens = self.span
+        if low == high:
+            return sympy.FiniteSet(low)
+        # Interval(...) would compare the ends again in floating point, and close ones can fail that.
+        return sympy.Basic.__new__(sympy.Interval, low, high, *(sympy.S(bool(each)) for each in opens))
