@@ -1,0 +1,172 @@
+"""The assignment file: a model, and questions with their points and strictness."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from exactfg.algebra.entry import read_number
+from exactfg.algebra.printing import exact_text, terminating_text
+from exactfg.checking.checker import Checker
+from exactfg.errors import ExactFGError, excerpt
+from exactfg.files import PathLike
+from exactfg.formats import example, load, tree
+from exactfg.formats.model_file import model_from_node
+from exactfg.formats.tree import Node
+from exactfg.progress import track
+
+if TYPE_CHECKING:
+    from exactfg.derivations import Document
+
+FORMAT = 1
+
+_STRICTNESS = ("exact", "digits", "tolerance")
+_RULES = (*_STRICTNESS, "proportional", "initial", "reveal")
+_CHOICES = ("method", "order", "root")
+_SWITCHES = ("exact", "proportional", "initial", "reveal")
+_YES_OR_NO = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
+
+
+@dataclass(frozen=True)
+class Item:
+    """One question of an assignment. `options` are the keywords of `check`."""
+
+    label: str
+    question: str
+    points: Fraction
+    options: dict[str, Any]
+    line: int
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A model and its questions. `sources` are the files that it was read from."""
+
+    title: str
+    model: Any
+    items: tuple[Item, ...]
+    sources: tuple[Path, ...]
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Assignment":
+        """Read an assignment file. The path of its model is relative to that file."""
+        root = tree.read(path)
+        _check_format(root.mapping("The assignment").get("format"))
+        fields = root.fields("The assignment", ["model", "questions"], ["format", "title", *_RULES])
+        defaults = {"reveal": False, **_options(fields)}
+        items: dict[str, Item] = {}
+        for number, node in enumerate(fields["questions"].items("The questions"), 1):
+            item = _item(node, number, defaults)
+            first = items.setdefault(label_key(item.label), item)
+            if first is not item:
+                raise node.error(
+                    f"The label {item.label} is too like {first.label}, on line {first.line}. Change it."
+                )
+        if not items:
+            raise fields["questions"].error("There are no questions. Add one, such as `- P(A | B=b)`.")
+        title = fields["title"].text("The title") if "title" in fields else ""
+        model, sources = _model(fields["model"], Path(path))
+        return cls(title or "Assignment", model, tuple(items.values()), sources)
+
+    @property
+    def points(self) -> Fraction:
+        """The points of all questions."""
+        return sum((item.points for item in self.items), Fraction(0))
+
+    def checkers(self) -> list[Checker]:
+        """The checker of each question, which has solved it."""
+        found = []
+        for item in track(self.items, "Solving"):
+            try:
+                found.append(Checker(self.model, item.question, **item.options))
+            except ExactFGError as error:
+                raise error.within(item.label).at(self.sources[0], item.line) from None
+        return found
+
+    def solutions(self) -> "Document":
+        """The solution sheet."""
+        return self._sheet(worksheet=False)
+
+    def worksheet(self) -> "Document":
+        """The blank worksheet."""
+        return self._sheet(worksheet=True)
+
+    def _sheet(self, worksheet: bool) -> "Document":
+        from exactfg.derivations import write_up
+
+        questions = [
+            {"question": item.question, "label": item.label, "points": points_text(item.points)}
+            | {key: item.options[key] for key in _CHOICES if key in item.options}
+            for item in self.items
+        ]
+        return write_up(self.model, *questions, title=self.title, worksheet=worksheet)
+
+
+def label_key(text: str) -> str:
+    """One spelling for `Q1`, `q 1`, `Question 1` and `1`."""
+    key = re.sub(r"[\s_]", "", text.casefold()).strip("\"'").rstrip(".:)")
+    return re.sub(r"^(?:q|question|problem|answer|response)[.#-]?(?=\d)", "", key)
+
+
+def points_text(points: Fraction) -> str:
+    """Points as a decimal. They are read as decimals, so there is one."""
+    return terminating_text(points) or exact_text(points)
+
+
+def _check_format(node: Node | None) -> None:
+    text = str(FORMAT) if node is None else node.text("The format").removesuffix(".0")
+    if node is not None and text != str(FORMAT):
+        if text.isdecimal() and len(text) < 9 and int(text) > FORMAT:
+            raise node.error(
+                f"This assignment has format {text}, and this release reads up to {FORMAT}. Upgrade exactfg."
+            )
+        raise node.error(f"The format {excerpt(text)} is not known. Write format: {FORMAT}.")
+
+
+def _model(node: Node, path: Path) -> tuple[Any, tuple[Path, ...]]:
+    if isinstance(node.value, dict):
+        return model_from_node(node), (path,)
+    name = node.text("The model")
+    file = path.parent / name
+    if not file.is_file() and Path(name).suffix:
+        raise node.error(f"There is no model file {file}. Its path starts from the assignment's folder.")
+    with node.located():
+        return (load(file), (path, file)) if file.is_file() else (example(name), (path,))
+
+
+def _item(node: Node, number: int, defaults: dict[str, Any]) -> Item:
+    fields = {"question": node}
+    if not isinstance(node.value, str):
+        fields = node.fields("A question", ["question"], ["label", "points", *_RULES, *_CHOICES])
+    options = _options(fields)
+    own_rule = any(options.get(key) for key in _STRICTNESS)
+    options = {
+        key: value for key, value in defaults.items() if not (own_rule and key in _STRICTNESS)
+    } | options
+    label = fields["label"].text("The label").strip() if "label" in fields else f"Q{number}"
+    if not label_key(label):
+        raise node.error("The label is empty. Write one, or leave the key out.")
+    points: Fraction | None = Fraction(1)
+    if "points" in fields:
+        text = fields["points"].text("The points")
+        points = read_number(text) if re.fullmatch(r"\d{0,9}\.?\d{1,9}", text) else None
+        if points is None:
+            raise fields["points"].error(
+                f"The points must be a number such as 2 or 0.5, not {excerpt(text)}."
+            )
+    return Item(label, fields["question"].text("The question"), points or Fraction(0), options, node.line)
+
+
+def _options(fields: dict[str, Node]) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for key, node in fields.items():
+        if key in _SWITCHES:
+            options[key] = _YES_OR_NO.get(node.text(key).casefold())
+            if options[key] is None:
+                raise node.error(f"{key} must be yes or no, not {excerpt(node.value)}.")
+        elif key in ("order", "root") and isinstance(node.value, list):
+            options[key] = node.texts(key)
+        elif key in (*_RULES, *_CHOICES):
+            options[key] = node.text(key)
+    return options

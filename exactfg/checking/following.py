@@ -1,0 +1,83 @@
+"""One step of a run as a small model of its own, with a student's tables in place of the true ones."""
+
+from exactfg.inference.run import Run
+from exactfg.model.factor import Factor
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.plans.steps import Contract, Divide, Ref, Restrict, Step
+from exactfg.questions.answers import answer
+from exactfg.questions.question import Question
+
+
+class Follower:
+    """Works out what each step of a run should be, given the student's `tables`.
+
+    Sums move out of products, so a step together with the steps that the student left out is one sum over a
+    product of tables. That is the question Z(scope) about a model made of those tables, and every slip applies.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.tables: dict[Ref, Factor] = {}
+
+    def problem(self, source: Ref | Contract) -> tuple[FactorGraph, Question, list[Ref]]:
+        """The model and question that give a table, and the student's tables among its factors."""
+        run, plan = self.run, self.run.plan
+        step = plan.step(source) if isinstance(source, Ref) else source
+        maximise = self._maximises(step)
+        factors, used = list[Factor](), list[Ref]()
+        names, fixed = dict.fromkeys(step.keep), dict[str, int]()
+        waiting = list(reversed(step.inputs))
+        while waiting:
+            ref = waiting.pop()
+            names |= dict.fromkeys(run.workings.scope(ref))
+            inner = plan.step(ref) if ref in plan.position else None
+            if ref in self.tables:
+                factors.append(self.tables[ref].named(_phrase(ref)))
+                used.append(ref)
+            elif ref.role == "evidence":
+                fixed[ref.names[0]] = run.given.observed[ref.names[0]]
+            elif inner is None:
+                written = run.workings.written(ref)
+                if written is not None:
+                    factors.append(written if ref.role == "factor" else written.named(_phrase(ref)))
+            elif isinstance(inner, Divide) or (self._removes(inner) and self._maximises(inner) != maximise):
+                factors.append(self._table(ref, used).named(_phrase(ref)))
+            else:
+                fixed |= inner.positions if isinstance(inner, Restrict) else ()
+                waiting += reversed(inner.inputs)
+        symbols = {symbol.name for factor in factors for symbol in factor.entries.symbols}
+        parameters = {name: each for name, each in run.model.parameters.items() if name in symbols}
+        model = FactorGraph([run.model.variables[name] for name in names], factors, parameters)
+        question = Question("max_marginal" if maximise else "Z", step.keep, evidence=run.given.states(fixed))
+        return model, question, used
+
+    def _table(self, ref: Ref, used: list[Ref]) -> Factor:
+        """A table worked out whole: a ratio, or a sum inside a maximum."""
+        if ref in self.tables:
+            used.append(ref)
+            return self.tables[ref]
+        if not self.tables or ref not in self.run.plan.position:
+            return self.run.table(ref).to_factor()
+        step = self.run.plan.step(ref)
+        if isinstance(step, Divide):
+            top, bottom = (self._table(each, used) for each in step.inputs)
+            return top / bottom
+        model, question, more = self.problem(ref)
+        used += more
+        found = answer(model, question)
+        table: Factor = found.to_factor() if step.keep else Factor([], getattr(found, "expression", found))
+        return table
+
+    def _removes(self, step: Step) -> bool:
+        """Whether a step sums or maximises over anything."""
+        scopes = map(self.run.workings.scope, step.inputs)
+        return isinstance(step, Contract) and any(name not in step.keep for scope in scopes for name in scope)
+
+    def _maximises(self, step: Step) -> bool:
+        return getattr(step, "maximise", False) if self._removes(step) else bool(self.run.maximised)
+
+
+def _phrase(ref: Ref) -> str:
+    names = " -> ".join(map(str, ref.names))
+    joint = {"eliminated": "factor from eliminating", "likelihood": "likelihood of", "belief": "table of"}
+    return f"the {joint.get(ref.role, ref.role)} {names}".strip()

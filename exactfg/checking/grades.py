@@ -1,0 +1,252 @@
+"""The grades of a class, and the reports that are made from them."""
+
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import sympy
+
+from exactfg import files
+from exactfg.checking.assignment import Assignment, Item, points_text
+from exactfg.checking.comparing import UNREADABLE, WRONG, value_of
+from exactfg.checking.spreadsheets import csv_bytes, xlsx_bytes
+from exactfg.checking.verdict import Verdict
+from exactfg.errors import ExactFGError
+from exactfg.files import PathLike
+from exactfg.model.shown import text_table
+from exactfg.progress import track
+
+BLANK = "blank"
+UNEXPLAINED = "no known slip"
+
+Rows = list[list[str | Fraction]]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One answer as text, with its verdict and points. `flag` says why a person should look at it."""
+
+    answer: str
+    verdict: Verdict
+    points: sympy.Expr
+    flag: str = ""
+
+
+@dataclass(frozen=True)
+class Student:
+    """One submission: who it is from, its file and row, a `Mark` by each label, and what to look at."""
+
+    name: str
+    identity: Mapping[str, str]
+    place: str
+    marks: Mapping[str, Mark]
+    flags: tuple[str, ...]
+
+    @property
+    def score(self) -> sympy.Expr:
+        """The points for all questions."""
+        return sum((mark.points for mark in self.marks.values()), sympy.S.Zero)
+
+
+@dataclass(frozen=True, repr=False)
+class Grades:
+    """A `Student` for each submission, in the order given. `sources` are the files that were read."""
+
+    assignment: Assignment
+    students: tuple[Student, ...]
+    sources: tuple[Path, ...]
+
+    def mistakes(self, label: str) -> list[tuple[str, int]]:
+        """Each slip in one question, with the number of answers that it reproduces, commonest first."""
+        verdicts = [student.marks[label].verdict for student in self.students]
+        return Counter(name for verdict in verdicts for name in verdict.mistakes).most_common()
+
+    def summary(self) -> str:
+        """How each question went, and its commonest mistakes."""
+        header, *rows = ([str(cell) for cell in row] for row in self._summary(most=3))
+        mean = sum(student.score for student in self.students) / len(self.students)
+        count = f"{len(self.students):,} student{'s' * (len(self.students) != 1)}"
+        scores = f"mean {points_text(round(value_of(mean), 2))} of {points_text(self.assignment.points)}"
+        return f"{self.assignment.title}: {count}, {scores}\n\n{text_table(header, rows)}"
+
+    def feedback(self, student: Student) -> str:
+        """What one student is told. It holds nothing about any other."""
+        lines = [
+            f"{self.assignment.title}: {student.name}",
+            f"Score: {_out_of(student.score, self.assignment.points)}",
+        ]
+        for item in self.assignment.items:
+            mark = student.marks[item.label]
+            lines += [
+                "",
+                f"{item.label}  {item.question}  [{_out_of(mark.points, item.points)}]",
+                _comment(mark),
+            ]
+        return "\n".join(lines) + "\n"
+
+    def gradescope(self, student: Student) -> dict[str, Any]:
+        """The contents of Gradescope's results.json for one student."""
+        tests = [
+            {
+                "name": f"{item.label}: {item.question}",
+                "number": str(number),
+                "score": float(student.marks[item.label].points),
+                "max_score": float(item.points),
+                "output": _comment(student.marks[item.label]),
+            }
+            for number, item in enumerate(self.assignment.items, 1)
+        ]
+        return {"score": float(student.score), "tests": tests, "extra_data": {"flags": list(student.flags)}}
+
+    def save(self, path: PathLike) -> None:
+        """Write the grade table as `.csv` or `.xlsx`, or one student's Gradescope results as `.json`."""
+        write_all([self.file(path)], self.sources)
+
+    def save_summary(self, path: PathLike) -> None:
+        """Write the summary as `.csv`, `.xlsx` or `.txt`."""
+        write_all([self.summary_file(path)], self.sources)
+
+    def save_feedback(self, folder: PathLike) -> None:
+        """Write each student's feedback into a folder."""
+        write_all(self.feedback_files(folder), self.sources)
+
+    def file(self, path: PathLike) -> tuple[Path, str | bytes]:
+        """The path and the contents for `save`."""
+        extension = _extension(path, ".csv", ".xlsx", ".json")
+        if extension == ".csv":
+            return Path(path), csv_bytes(self._table())
+        if extension == ".xlsx":
+            return Path(path), xlsx_bytes({"Grades": self._table(), "Summary": self._summary()})
+        if len(self.students) > 1:
+            raise ExactFGError(
+                f"Gradescope's results are for one student, and there are {len(self.students):,}. "
+                "Write .csv or .xlsx, or use --gradescope FOLDER."
+            ).at(path)
+        return Path(path), _json(self.gradescope(self.students[0]))
+
+    def summary_file(self, path: PathLike) -> tuple[Path, str | bytes]:
+        """The path and the contents for `save_summary`."""
+        extension = _extension(path, ".csv", ".xlsx", ".txt")
+        if extension == ".txt":
+            return Path(path), self.summary() + "\n"
+        return Path(path), csv_bytes(self._summary()) if extension == ".csv" else xlsx_bytes(
+            {"Summary": self._summary()}
+        )
+
+    def feedback_files(self, folder: PathLike) -> list[tuple[Path, str | bytes]]:
+        """The paths and the contents for `save_feedback`."""
+        return [(Path(folder, f"{stem}.txt"), self.feedback(student)) for stem, student in self._by_stem()]
+
+    def gradescope_files(self, folder: PathLike) -> list[tuple[Path, str | bytes]]:
+        """A results.json for each student, in a folder of their own."""
+        return [
+            (Path(folder, stem, "results.json"), _json(self.gradescope(each)))
+            for stem, each in self._by_stem()
+        ]
+
+    def _by_stem(self) -> Iterator[tuple[str, Student]]:
+        """A file name for each student. It holds letters, digits and hyphens, and `_2` and so on for a repeat."""
+        seen: Counter[str] = Counter()
+        for student in self.students:
+            words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", student.name).casefold())
+            stem = "-".join(["student", *words])[:56]
+            seen[stem] += 1
+            yield stem + f"_{seen[stem]}" * (seen[stem] > 1), student
+
+    def _table(self) -> Rows:
+        items = self.assignment.items
+        kinds = list(
+            dict.fromkeys(kind for each in self.students for kind in each.identity if kind != "name")
+        )
+        header = ["name", *kinds, "score", "out of", *(item.label for item in items)]
+        rows: Rows = [
+            [*header, *(f"{item.label} status" for item in items), "review", "source", "feedback file"]
+        ]
+        for stem, student in self._by_stem():
+            marks = [student.marks[item.label] for item in items]
+            who = [student.name, *(student.identity.get(kind, "") for kind in kinds)]
+            points = map(value_of, [student.score, self.assignment.points, *(mark.points for mark in marks)])
+            statuses = [
+                ": ".join(filter(None, [m.verdict.status, ", ".join(m.verdict.mistakes)])) for m in marks
+            ]
+            rows.append([*who, *points, *statuses, " ".join(student.flags), student.place, f"{stem}.txt"])
+        return rows
+
+    def _summary(self, most: int | None = None) -> Rows:
+        header = ["label", "question", "right", "wrong", "unreadable", "blank", "commonest mistakes"]
+        return [[*header], *(self._summary_row(item, most) for item in self.assignment.items)]
+
+    def _summary_row(self, item: Item, most: int | None) -> list[str | Fraction]:
+        verdicts = [student.marks[item.label].verdict for student in self.students]
+        statuses = Counter(verdict.status for verdict in verdicts)
+        counts = [sum(map(bool, verdicts)), statuses[WRONG], statuses[UNREADABLE], statuses[BLANK]]
+        unexplained = sum(verdict.status == WRONG and not verdict.causes for verdict in verdicts)
+        slips = [*self.mistakes(item.label)[:most], (UNEXPLAINED, unexplained)]
+        told = ", ".join(f"{name} ({count})" for name, count in slips if count)
+        return [item.label, item.question, *map(Fraction, counts), told]
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+
+def write_all(outputs: Sequence[tuple[Path, str | bytes]], sources: Iterable[Path]) -> None:
+    """Write files, and make their folders. If one would replace an input or another of them, none is written."""
+    check_targets([path for path, _ in outputs], sources)
+    for path, content in track(outputs, "Writing"):
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise ExactFGError(f"Cannot make the folder: {error.strerror}. Check the path.").at(
+                path.parent
+            ) from None
+        files.write(path, content)
+
+
+def check_targets(paths: Iterable[Path], sources: Iterable[Path]) -> None:
+    """Refuse to write over a file that was read, under any of its names, or to write one file twice."""
+    inputs, seen = set(map(_identity, sources)), set()
+    for path in paths:
+        identity = _identity(path)
+        if identity in inputs:
+            raise ExactFGError("This file is one of the inputs, and would be lost. Choose another name.").at(
+                path
+            )
+        if identity in seen:
+            raise ExactFGError("Two outputs have this name. Choose another for one of them.").at(path)
+        seen.add(identity)
+
+
+def _identity(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return path.resolve()
+    return status.st_dev, status.st_ino
+
+
+def _extension(path: PathLike, *allowed: str) -> str:
+    extension = Path(path).suffix.lower()
+    if extension not in allowed:
+        raise ExactFGError(f"The extension picks the format. Use one of {', '.join(allowed)}.").at(path)
+    return extension
+
+
+def _out_of(points: sympy.Expr, most: Fraction) -> str:
+    return f"{points_text(value_of(points))} of {points_text(most)}"
+
+
+def _comment(mark: Mark) -> str:
+    answer = " ".join("".join(c if c.isprintable() else " " for c in mark.answer[:300]).split())
+    return (
+        f"Your answer: {answer}{' ...' * (len(mark.answer) > 300)}\n" * bool(answer) + mark.verdict.feedback
+    )
+
+
+def _json(results: dict[str, Any]) -> str:
+    return json.dumps(results, indent=2) + "\n"

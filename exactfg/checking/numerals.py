@@ -1,0 +1,149 @@
+"""One number or formula as a student wrote it: its value, and the digits that it shows."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import sympy
+
+from exactfg.algebra.entry import Value, read_entry, read_number, read_value
+from exactfg.algebra.expressions import exact_expression, parse_expression
+from exactfg.algebra.numbers import Formula
+from exactfg.checking.text import inside, split, tidy
+from exactfg.errors import ExactFGError, ParseError, excerpt, listing
+
+FLOAT_NOISE = Fraction(1, 10**12)
+"""The relative error that is put down to floating point, in a decimal of more than 12 digits."""
+
+_SINGLE_NOISE = Fraction(1, 10**6)
+_DECIMAL = re.compile(r"[-+]?(?=\.?\d)(\d*+)(\.\d*+)?(?:[eE]([-+]?\d{1,9}))? ?(%)?", re.ASCII)
+_TIMES_TEN = re.compile(r"(?<=[\d.]) ?(?:\*|x|\\times|\\cdot) ?10 ?(?:\^|\*\*)? ?[({]?([-+]?\d{1,9})[)}]?$")
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_DIGIT_RUN = re.compile(r"(?<![\w.,])\d++(?:[,.' ]\d++)++")
+
+
+@dataclass(frozen=True)
+class Numeral:
+    """An exact value. A decimal also has the `unit` of its last digit, and its count of `significant` digits.
+
+    `whole` marks a plain integer. A float is `padded`: it cannot show whether zeros followed its last digit.
+    `working` is the exact form that came before it, as in `9/35 ≈ 0.257`.
+    """
+
+    value: Value
+    unit: Fraction | None = None
+    significant: int = 0
+    whole: bool = False
+    padded: bool = False
+    noise: Fraction = Fraction(0)
+    working: Value | None = None
+
+    @cached_property
+    def span(self) -> tuple[Fraction, Fraction]:
+        """The values that give this decimal when rounded or cut: from the first, up to but not the second."""
+        assert self.unit is not None
+        return self.value - self.unit / 2, self.value + self.unit
+
+    def to_digits(self, digits: int) -> "Numeral":
+        """The decimal with zeros after it, up to so many significant digits."""
+        assert self.unit is not None
+        return replace(self, unit=self.unit / 10 ** (digits - self.significant), significant=digits)
+
+
+@dataclass(frozen=True)
+class NumeralReader:
+    """Reads the numbers of one question. `1,250` is a decimal for a `probability`, and 1250 for a `count`."""
+
+    symbols: Mapping[str, sympy.Symbol] = field(default_factory=dict)
+    probability: bool = False
+    count: bool = False
+
+    def __call__(self, raw: Any) -> Numeral:
+        if isinstance(raw, np.ndarray) and raw.size == 1:
+            raw = raw.flat[0]
+        elif isinstance(raw, list | tuple) and len(raw) == 1:
+            raw = raw[0]
+        if isinstance(raw, str):
+            return self.text(tidy(raw))
+        if isinstance(raw, sympy.Float):
+            raw = float(raw) if raw._prec == 53 else Decimal(str(raw))
+        if isinstance(raw, float | np.floating):
+            numeral = self._single(str(raw).removesuffix(".0"))
+            short = isinstance(raw, np.floating) and raw.itemsize < 8 and numeral.significant > 5
+            return replace(numeral, padded=True, noise=_SINGLE_NOISE if short else numeral.noise)
+        if isinstance(raw, Decimal):
+            return self._single(str(raw))
+        if isinstance(raw, Formula | sympy.Expr):
+            return self._formula(raw.expression if isinstance(raw, Formula) else exact_expression(raw))
+        if isinstance(raw, bool | np.bool_) or not hasattr(raw, "denominator"):
+            raise ParseError("The question asks for one number. Write a fraction, a decimal or a formula.")
+        return Numeral(read_entry(raw).value)
+
+    def text(self, text: str) -> Numeral:
+        """Read tidy text. In a chain such as `P(A) = 9/35 = 0.257`, the last part is the answer."""
+        *before, last = split(text.strip("\"'"), "[=:](?<!\\d:)") or [""]
+        numeral = self._single(last)
+        if before and numeral.unit is not None:
+            try:
+                return replace(numeral, working=self._single(before[-1]).value)
+            except ExactFGError:
+                pass  # It is a label, such as P(A | B).
+        return numeral
+
+    def _single(self, text: str) -> Numeral:
+        text = text.rstrip(".…;, ").replace("percent", "%")
+        text = inside(text) or text
+        if not text:
+            raise ParseError("There is no answer here. Write a fraction, a decimal or a formula.")
+        text = _DIGIT_RUN.sub(lambda run: self._with_point(run[0], "%" in text), text)
+        raised = (
+            _TIMES_TEN.search(text.translate(_RAISED))
+            if re.search(r"10 ?(\^|\*\*|[⁻⁰¹²³⁴-⁹])", text)
+            else None
+        )
+        plain = f"{text[: raised.start()]}e{raised[1]}" if raised else text
+        match = _DECIMAL.fullmatch(plain)
+        if match is None:
+            value = read_number(text)
+            if value is not None:
+                return Numeral(value)
+            return self._formula(parse_expression(text, handwritten=True, names=self.symbols))
+        whole, places, exponent, percent = match.groups("")
+        value = read_number(plain)
+        assert value is not None
+        unit = Fraction(10) ** (int(exponent or 0) - len(places[1:]) - 2 * len(percent))
+        significant = len((whole + places[1:]).lstrip("0"))
+        is_whole = not (places or exponent or percent)
+        noise = FLOAT_NOISE if significant > 12 and not is_whole else Fraction(0)
+        return Numeral(value, unit, significant, is_whole, noise=noise)
+
+    def _with_point(self, run: str, percent: bool) -> str:
+        """Digits with a decimal point, and with no mark between thousands."""
+        if re.fullmatch(r"\d+\.\d+", run):
+            return run
+        grouped = re.fullmatch(r"([1-9]\d{0,2}([,.' ])\d{3}(?:\2\d{3})*+)(?:(?!\2)[.,](\d+))?", run)
+        if not re.fullmatch(r"\d+,\d+", run) or (grouped and self.count):
+            if not grouped:
+                return run
+            return grouped[1].replace(grouped[2], "") + (f".{grouped[3]}" if grouped[3] else "")
+        if grouped and not (self.probability or percent):
+            raise ParseError(
+                f"{run} can mean {run.replace(',', '')} or {run.replace(',', '.')}. Write the one you mean."
+            )
+        return run.replace(",", ".")
+
+    def _formula(self, expression: sympy.Expr) -> Numeral:
+        found = {symbol: self.symbols.get(str(symbol)) for symbol in expression.free_symbols}
+        strangers = sorted(str(symbol) for symbol, known in found.items() if known is None)
+        if strangers:
+            allowed = f"a formula in {listing(self.symbols)}" if self.symbols else "a calculation"
+            raise ParseError(
+                f"{excerpt(strangers[0])} is not a number or a symbol of the model. "
+                f"Write a fraction, a decimal or {allowed}."
+            )
+        return Numeral(read_value(expression.xreplace(found)))

@@ -1,0 +1,291 @@
+"""Checking a student's messages or intermediate factors, with follow-through from an earlier error."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from exactfg.algebra.entries import Entries
+from exactfg.algebra.entry import Value
+from exactfg.checking.checker import Checker
+from exactfg.checking.comparing import EXACT, PROPORTIONAL, ROUNDED, UNREADABLE, WRONG
+from exactfg.checking.following import Follower
+from exactfg.checking.problem import MESSAGES
+from exactfg.checking.rounding import message_between
+from exactfg.checking.text import split, tidy
+from exactfg.checking.verdict import Verdict
+from exactfg.errors import ExactFGError, ModelError, ParseError, excerpt
+from exactfg.inference.run import Run
+from exactfg.model.factor import Factor
+from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.given import Given
+from exactfg.model.shown import text_table
+from exactfg.plans.steps import Contract, Ref
+from exactfg.questions.grammar import quoted
+from exactfg.questions.methods import run_for
+from exactfg.questions.question import Question
+from exactfg.questions.reading import read_question
+
+FOLLOW_THROUGH = "follow-through"
+
+_TOTALS = ("P", "Z", "max_marginal")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StepsReport(Mapping[Any, Verdict]):
+    """The `Verdict` on each step, under the name that the step was given. A status may be `follow-through`."""
+
+    verdicts: dict[Any, Verdict]
+
+    @property
+    def errors(self) -> list[Any]:
+        """The steps that are wrong even when the student's earlier steps are taken as right."""
+        return [name for name, verdict in self.items() if verdict.status == WRONG]
+
+    @property
+    def first_wrong(self) -> Any:
+        """The first of `errors`, or None."""
+        return next(iter(self.errors), None)
+
+    @property
+    def follow_through(self) -> list[Any]:
+        """The steps that are wrong only because an earlier one is."""
+        return [name for name, verdict in self.items() if verdict.status == FOLLOW_THROUGH]
+
+    @property
+    def accepted(self) -> bool:
+        """Whether every step is accepted."""
+        return all(self.values())
+
+    def __bool__(self) -> bool:
+        return self.accepted
+
+    def __getitem__(self, name: Any) -> Verdict:
+        return self.verdicts[name]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.verdicts)
+
+    def __len__(self) -> int:
+        return len(self.verdicts)
+
+    def __repr__(self) -> str:
+        rows = [(_text(name), each.status, ", ".join(each.mistakes)) for name, each in self.items()]
+        return text_table(["step", "status", "mistakes"], rows)
+
+
+def check_steps(
+    model: FactorGraph | Run, steps: Mapping[Any, Any] | Iterable[Any], **options: Any
+) -> StepsReport:
+    """Judge each step of a student's working, and tell new errors from those that follow from earlier ones.
+
+    `steps` maps the name of a step to its table. A name is `"f -> x"` for a message, a variable for the factor
+    that eliminating it makes, or `"P(x)"`, `"Z(x)"` or `"Z"` for a result. Steps may be left out.
+
+    Give a model with `evidence`, `likelihood`, `do`, `method` and `order`, or give the `Run` that the student was
+    to do. The other keywords are those of `check`.
+
+    >>> report = check_steps(
+    ...     fg.example("voting"),
+    ...     {"f_Party -> Party": "[0.33, 0.67]", "f_Favorite -> Favorite": "[0.4475, 0.5525]"},
+    ... )
+    >>> report.first_wrong, report.follow_through
+    ('f_Party -> Party', ['f_Favorite -> Favorite'])
+    """
+    pairs = list(steps.items() if isinstance(steps, Mapping) else steps)
+    if not pairs or not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+        raise ModelError("Give the steps as a dict, such as {'f1 -> A': '[2, 3]'}.")
+    graph = model.model if isinstance(model, Run) else Given.of(model).model
+    questions = [_question(graph, name) for name, _ in pairs]
+    run = model if isinstance(model, Run) else _run(graph, questions, options)
+    if run.method == "cutset":
+        raise ModelError(
+            "Cutset conditioning has one set of messages for each case. Check each with evidence=."
+        )
+    work = [
+        _Step(name, answer, question, _source(run, question))
+        for (name, answer), question in zip(pairs, questions, strict=True)
+    ]
+    if len(set(questions)) < len(questions):
+        twice = next(step for step in work if questions.count(step.question) > 1)
+        raise ModelError(f"The step {_text(twice.name)} is given twice. Keep one.")
+    marker = _Marker(run, options)
+    verdicts = {step.name: marker.mark(step) for step in sorted(work, key=marker.turn)}
+    return StepsReport({step.name: verdicts[step.name] for step in work})
+
+
+class _Step(NamedTuple):
+    """`source` is the table of the run that the step gives or, for a result, the way to read it from them."""
+
+    name: Any
+    answer: Any
+    question: Question
+    source: Ref | Contract | None
+
+
+class _Marker:
+    """Marks steps in the order of the plan.
+
+    A student who writes a rounded table may go on with it, or with all its digits. So two versions of their
+    tables are kept: as `written`, and `precise`. A third, with none of their tables, gives the truth.
+    """
+
+    def __init__(self, run: Run, options: dict[str, Any]) -> None:
+        self.run, self.options = run, options
+        self.written, self.precise, self.true = Follower(run), Follower(run), Follower(run)
+        self.statuses: dict[Ref, str] = {}
+        self.blame: dict[Ref, list[str]] = {}
+
+    def turn(self, step: _Step) -> tuple[float, bool]:
+        position = self.run.plan.position.get(step.source) if isinstance(step.source, Ref) else None
+        return len(self.run.steps) if position is None else position, step.question.kind == "P"
+
+    def mark(self, step: _Step) -> Verdict:
+        truth, _ = self._checker(self.true, step)
+        verdict, matched = truth(step.answer), truth
+        used: list[Ref] = []
+        if verdict.status == WRONG and step.source is not None:
+            verdict, matched, used = self._follow(step, truth, verdict)
+        if isinstance(step.source, Ref) and step.question.kind != "P" and verdict.status != UNREADABLE:
+            values = [numeral.value for numeral in truth.read(step.answer)]
+            self.statuses[step.source] = verdict.status
+            self.blame[step.source] = [_text(step.name)] if verdict.status == WRONG else self._blamed(used)
+            rounded = verdict.status != WRONG and matched(step.answer).status == ROUNDED
+            with suppress(ModelError):  # A table with a negative entry cannot be gone on with.
+                self.written.tables[step.source] = self._table(step.source, values)
+                self.precise.tables[step.source] = self._table(
+                    step.source, matched.form.truth if rounded else values
+                )
+        return verdict
+
+    def _follow(self, step: _Step, truth: Checker, verdict: Verdict) -> tuple[Verdict, Checker, list[Ref]]:
+        """The verdict on a step that is not the true one, given the student's own earlier tables."""
+        for follower in (self.precise, self.written):
+            try:
+                own, used = self._checker(follower, step, reveal=False)
+            except ExactFGError:
+                continue  # Their tables have no posterior, as when all are 0.
+            statuses, blamed = {self.statuses[ref] for ref in used}, self._blamed(used)
+            local = own(step.answer) if used else verdict
+            if not local.accepted:
+                if statuses - {EXACT} and (blamed or not verdict.causes):
+                    lead = "This is a new error, even with your earlier steps taken as right. " * bool(blamed)
+                    told = f" From your earlier steps it would be {own.shown}." * truth.reveal
+                    verdict = replace(local, feedback=lead + local.feedback + told)
+                elif local.causes and not verdict.causes:
+                    told = f" The right answer is {truth.shown}." * truth.reveal
+                    verdict = replace(local, feedback=local.feedback + told)
+            elif blamed:
+                feedback = f"This follows correctly from the error in {' and in '.join(blamed)}."
+                return Verdict(FOLLOW_THROUGH, feedback), own, used
+            elif PROPORTIONAL not in statuses or step.question.kind == "P":
+                return Verdict(ROUNDED, "Correct, given your earlier rounding."), own, used
+            elif step.question.kind in MESSAGES or step.question.variables:
+                return Verdict(PROPORTIONAL, "Correct, given the scale of your earlier steps."), own, used
+            else:
+                feedback = (
+                    "Not correct. A message may be rescaled, but Z needs the factors that were taken out."
+                )
+                return Verdict(WRONG, feedback), own, used
+        return verdict, truth, []
+
+    def _blamed(self, used: list[Ref]) -> list[str]:
+        return list(dict.fromkeys(name for ref in used for name in self.blame[ref]))
+
+    def _checker(self, follower: Follower, step: _Step, **changes: Any) -> tuple[Checker, list[Ref]]:
+        """The checker of a step, and the student's tables that it rests on."""
+        asked, options = step.question, {**self.options, **changes}
+        if options.get("proportional") is None:
+            options["proportional"] = asked.kind in MESSAGES
+        if (follower is self.true and asked.kind in _TOTALS) or step.source is None:
+            return Checker(self.run.given.original, _under(self.run, asked), **options), []
+        model, question, used = follower.problem(step.source)
+        if asked.kind in _TOTALS:
+            question = replace(question, kind=asked.kind, variables=asked.variables, event=asked.event)
+        return Checker(model, question, **options), used
+
+    def _table(self, ref: Ref, values: list[Value]) -> Factor:
+        variables = [self.run.model.variables[name] for name in self.run.workings.scope(ref)]
+        return Factor(variables, Entries.flat(values, list(map(len, variables))))
+
+
+def _under(run: Run, question: Question) -> Question:
+    return replace(question, evidence=run.given.evidence, do=run.given.do, likelihood=run.given.soft)
+
+
+def _text(name: Any) -> str:
+    """The name of a step, where `("f", "x")` is `f -> x`."""
+    if not isinstance(name, tuple):
+        return str(name)
+    ends = [
+        quoted(end) if isinstance(end, str) else "{" + ", ".join(sorted(map(quoted, end))) + "}"
+        for end in name
+    ]
+    return " -> ".join(ends)
+
+
+def _question(model: FactorGraph, name: Any) -> Question:
+    text = _text(name)
+    if text in model.variables:
+        return Question("eliminate", (text,))
+    is_edge = len(split(tidy(text), "->|→")) == 2
+    _, question = read_question(model, f"message({text})" if is_edge else text)
+    if question.kind not in (*_TOTALS, *MESSAGES, "eliminate"):
+        raise ParseError(
+            f"{excerpt(text)} is not a step. Name a message as f -> x, a variable, P(x), Z(x) or Z."
+        )
+    if question.evidence or question.do or question.likelihood:
+        raise ParseError(
+            f"All steps share their evidence. Take it out of {excerpt(text)}, and give evidence=."
+        )
+    return replace(question, variables=question.variables[-1:]) if question.kind == "eliminate" else question
+
+
+def _run(model: FactorGraph, questions: list[Question], options: dict[str, Any]) -> Run:
+    """The run that the steps belong to. Its own keywords are taken out of `options`."""
+    given = Given.of(model, *(options.pop(key, None) for key in ("evidence", "likelihood", "do")))
+    choices = {key: options.pop(key, None) for key in ("method", "order", "root")}
+    messages = [question for question in questions if question.kind in MESSAGES]
+    order = [question.variables[0] for question in questions if question.kind == "eliminate"]
+    results = [(*question.variables, *question.event) for question in questions if question.kind in _TOTALS]
+    asked = next(filter(None, results), ())
+    maximise = (
+        any(question.kind.startswith("max") for question in questions) or choices["method"] == "max-product"
+    )
+    whole = replace(Question.given("max_marginal" if maximise else "Z", given.keywords), variables=asked)
+    if messages and order:
+        raise ModelError("The steps mix messages with eliminations. Check each kind of working on its own.")
+    if order:
+        rest = [name for name in given.unobserved if name not in (*order, *asked)]
+        choices |= {"method": "elimination", "order": choices["order"] or [*dict.fromkeys(order), *rest]}
+    elif messages:
+        whole = replace(whole, kind="max_message" if maximise else "message", nodes=messages[-1].nodes)
+        if choices["root"] is None and not asked:
+            choices["root"] = messages[-1].nodes[1]
+    return run_for(model, whole, **choices)
+
+
+def _source(run: Run, question: Question) -> Ref | Contract | None:
+    if question.kind in MESSAGES:
+        return message_between(run, *question.nodes)
+    if question.kind == "eliminate":
+        if question.variables[0] not in run.new_factors:
+            raise ModelError(f"This run does not eliminate {question.variables[0]}. Leave that step out.")
+        return Ref("eliminated", question.variables)
+    if (question.kind == "max_marginal") != bool(run.maximised):
+        raise ModelError(
+            f"{question} does not come from this run. Sums give P and Z, and maxima max_marginal."
+        )
+    scope = (*question.variables, *question.event)
+    source = run.reading(scope)
+    if source is None or not scope:
+        return source
+    home = source if isinstance(source, Ref) else source.inputs[0]
+    if question.kind != "P" and home in run.plan.outside:
+        return Contract(Ref("marginal", scope), (home, run.plan.outside[home]), scope, bool(run.maximised))
+    # P(x) is read from the student's own Z(x), if they wrote it.
+    return (
+        Contract(Ref("marginal", scope), (home,), scope, bool(run.maximised))
+        if question.kind == "P"
+        else source
+    )
