@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from exactfg.algebra.numbers import as_sympy
-from exactfg.algebra.printing import beside_decimal, exact_text
+from exactfg.algebra.printing import exact_text
 from exactfg.errors import ExactFGError, ParseError, UnknownName, excerpt
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.shown import Shown, text_table
@@ -18,19 +18,9 @@ from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
 from exactfg.sensitivity.cells import cell_name, cell_names, read_cell
 from exactfg.sensitivity.results import ROWS_SHOWN
-from exactfg.sensitivity.scalars import (
-from exactfg.sensitivity.spans import Span, Spanning, number_text
-    Span,
-    alike,
-    brief,
-    constant,
-    difference,
-    exported,
-    ordering,
-    sign,
-    tidied,
-)
+from exactfg.sensitivity.scalars import alike, constant, difference, exported, ordering, sign, tidied
 from exactfg.sensitivity.slopes import Line, Slopes
+from exactfg.sensitivity.spans import Span, Spanning, number_text
 from exactfg.sensitivity.varying import at_nominal, needs_values
 
 _SIGNS = {">=": (0, 1), "<=": (-1, 0), ">": (1,), "<": (-1,), "=": (0,)}
