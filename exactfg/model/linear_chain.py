@@ -96,6 +96,16 @@ class LinearChain(CRF):
             raise ModelError(f"Give the input as a list of words, such as {excerpt(x)}.split(), not as text.")
         return tuple(map(label, x))
 
+    def __eq__(self, other: object) -> bool:
+        """Labels are compared by their text, as a variable's states are."""
+        return self._identity() == other._identity() if isinstance(other, LinearChain) else NotImplemented
+
+    __hash__ = CRF.__hash__
+
+    def _identity(self) -> tuple[Any, ...]:
+        weights = {(each.table, each.keys): self._features[name].weight for name, each in self._indicators()}
+        return Variable(self._prefix, self._labels), weights, self._parameters
+
     def _indicators(self) -> list[tuple[str, Indicator]]:
         return [(f.name, f.function) for f in self.features if isinstance(f.function, Indicator)]
 

@@ -123,3 +123,9 @@ def one(*arguments):
 def test_bad_input_says_what_to_do(call, complaint):
     with pytest.raises(fg.ModelError, match=complaint):
         call()
+
+
+def test_a_chain_with_integer_labels_equals_its_saved_copy(tmp_path):
+    crf = fg.CRF.linear_chain([0, 1], transition=[[1, 0], [0, 2]])
+    fg.save(crf, tmp_path / "chain.yaml")
+    assert fg.load(tmp_path / "chain.yaml") == crf != fg.CRF.linear_chain([0, 1], transition=[[1, 0], [0, 3]])
