@@ -12,7 +12,7 @@ from flint import arb, fmpq
 Ball: TypeAlias = Any
 
 MAX_PRECISION = 2**17
-"""Bits up to which a ball is refined. It tells exp(x) + exp(-x) from 2 for x down to 1e-10000."""
+"""Bits up to which a ball is refined. That is about 39,000 digits."""
 
 _METHODS = "exp log sin cos tan cot sinh cosh tanh coth asin acos atan asinh acosh atanh erf erfc gamma"
 _FUNCTIONS: dict[Any, Callable[..., Ball]] = {

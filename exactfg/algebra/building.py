@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from exactfg.algebra.balls import ball, can_enclose, refined
+from exactfg.algebra.balls import ball, can_enclose, proved_sign, refined
 from exactfg.errors import ModelError, TooLarge
 
 MAX_DIGITS = 100_000
@@ -22,6 +22,9 @@ MAX_DEGREE = 10_000
 MAX_ROOT_DIGITS = 300
 """Digits in a number under a root."""
 
+MAX_INNER_DIGITS = 1_000
+"""Digits in a number inside a function or an exponent."""
+
 MAX_ARGUMENT = 10**7
 """The size of a constant exponent, or of the x in exp(x)."""
 
@@ -30,6 +33,7 @@ MAX_DEPTH = 40
 
 _GROWING = (sympy.exp, sympy.sinh, sympy.cosh, sympy.sin, sympy.cos, sympy.tan, sympy.gamma, sympy.erfc)
 _AT_ONCE = 8
+_ALGEBRAIC_DEGREE = 16
 _HUGE = 1e30
 
 
@@ -42,6 +46,7 @@ class _Size(NamedTuple):
     root_digits: float = 0
     root_order: int = 1
     depth: int = 0
+    inner_digits: float = 0
 
 
 def build(function: Any, *arguments: sympy.Expr) -> sympy.Expr:
@@ -53,7 +58,9 @@ def build(function: Any, *arguments: sympy.Expr) -> sympy.Expr:
     _check_size(_size_of(function, arguments))
     _check_arguments(function, arguments)
     result = function(*arguments)
-    if function not in (sympy.Add, sympy.Mul):
+    if function is sympy.Add:
+        _check_cancelling(result)
+    elif function is not sympy.Mul:
         _check_real(result)
     return result
 
@@ -109,11 +116,21 @@ def _check_real(value: sympy.Expr) -> None:
         raise ModelError("is not a real number. Check its roots, logarithms and denominators.")
 
 
+def _check_cancelling(total: sympy.Expr) -> None:
+    """For the sign of a sum of roots that is all but 0, sympy seeks a polynomial of which it is a root."""
+    roots = [part for part in total.atoms(sympy.Pow) if part.exp.is_Rational and part.is_number]
+    if math.prod(root.exp.q for root in roots) > _ALGEBRAIC_DEGREE:
+        constant = total.as_independent(*total.free_symbols, as_Add=True)[0]
+        if constant.is_Add and can_enclose(constant) and not proved_sign(lambda: ball(constant), 128):
+            raise TooLarge("has many roots that cancel one another. Simplify it.")
+
+
 def _check_size(size: _Size) -> None:
     for amount, limit, what in (
         (size.depth, MAX_DEPTH, "is nested too deeply: the limit is {:,} levels"),
         (size.degree, MAX_DEGREE, "has a degree past the limit of {:,}"),
         (size.digits, MAX_DIGITS, "works out to a number past the limit of {:,} digits"),
+        (size.inner_digits, MAX_INNER_DIGITS, "has a number of over {:,} digits in a function or exponent"),
         (size.root_digits, MAX_ROOT_DIGITS, "has a root of a number past the limit of {:,} digits"),
         (size.root_digits * size.root_order, MAX_DIGITS / 10, "has a root of too high an order"),
     ):
@@ -132,7 +149,7 @@ def _size(expression: sympy.Expr) -> _Size:
 
 
 def _size_of(function: Any, arguments: Sequence[sympy.Expr]) -> _Size:
-    digits, degrees, heights, root_digits, orders, depths = zip(*map(_size, arguments), strict=True)
+    digits, degrees, heights, root_digits, orders, depths, _ = zip(*map(_size, arguments), strict=True)
     order, depth = min(math.lcm(*orders), int(_HUGE)), max(depths) + 1
     if function is sympy.Mul:
         height = min(math.prod(max(each, 1) for each in heights), _HUGE)
@@ -146,7 +163,7 @@ def _size_of(function: Any, arguments: Sequence[sympy.Expr]) -> _Size:
         # sympy turns exp(c log b) into b**c.
         inside = [logarithm.args[0] for logarithm in arguments[0].atoms(sympy.log)]
         return _size_of_power(_size_of(sympy.Mul, inside), arguments[0])
-    return _Size(0, min(max(degrees), 1), 1, 0, 1, depth + 2)
+    return _Size(0, min(max(degrees), 1), 1, 0, 1, depth + 2, max(digits))
 
 
 def _size_of_power(base: _Size, exponent: sympy.Expr) -> _Size:
@@ -158,4 +175,4 @@ def _size_of_power(base: _Size, exponent: sympy.Expr) -> _Size:
     if not exponent.is_Integer and base.digits:
         root_digits = max(root_digits, base.digits)
         order *= min(math.lcm(*(number.q for number in exponent.atoms(sympy.Rational))), int(_HUGE))
-    return _Size(base.digits * times, base.degree * times, height, root_digits, order, depth)
+    return _Size(base.digits * times, base.degree * times, height, root_digits, order, depth, above.digits)

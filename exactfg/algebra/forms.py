@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, cmp_to_key
 from typing import Any
 
 import sympy
@@ -111,15 +111,26 @@ def _sum(
     members, terms = list(map(tuple, groups.values())), []
     for exponents, coefficient in sparse.terms(polynomial):
         own = [(group, tuple([exponents[at] + shift[at] for at in group])) for group in members]
-        terms.append(sympy.Mul(scale * coefficient, *[factor(*each) for each in own if any(each[1])]))
-    return sympy.Add(*terms)
+        terms.append((scale * coefficient, [factor(*each) for each in own if any(each[1])]))
+    if not all(_is_plain(powers[at]) for at in used):
+        return sympy.Add(*(sympy.Mul(number, *factors) for number, factors in terms))
+    # These factors cannot combine, so putting them in sympy's order is all that evaluating would do.
+    distinct = sorted({each for _, factors in terms for each in factors}, key=cmp_to_key(sympy.Basic.compare))
+    rank = {each: place for place, each in enumerate(distinct)}
+    ordered = ([number] * (number != 1) + sorted(factors, key=rank.__getitem__) for number, factors in terms)
+    return sympy.Add(*(sympy.Mul(*factors, evaluate=False) for factors in ordered))
+
+
+def _is_plain(power: Power) -> bool:
+    return power.is_independent and (power.base.is_Symbol or power.base is sympy.E)
 
 
 def _product(powers: Sequence[tuple[Power, Fraction]]) -> sympy.Expr:
     """One power, or several exponentials as one: exp(J + h), (9/10)**n."""
     first = powers[0][0]
     if first.base is sympy.E:
-        return sympy.exp(sympy.Add(*(as_sympy(times) * power.exponent for power, times in powers)))
+        exponent = sympy.Add(*(as_sympy(times) * power.exponent for power, times in powers))
+        return sympy.exp(exponent, evaluate=exponent.is_Number or exponent.has(sympy.log))
     if first.is_exponential and sum(abs(times) * power.base.p.bit_length() for power, times in powers) <= 64:
         order = math.lcm(*(times.denominator for _, times in powers))
         if order <= 64:

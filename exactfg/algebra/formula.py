@@ -110,7 +110,7 @@ class Quotient(Formula):
         return _are_equal(both, both.ratio(self.expression), both.ratio(other))
 
     def __hash__(self) -> int:
-        return hash(self.symbols)
+        return hash(self.symbols if sparse.used(self._top, self._bottom) else self.expression)
 
     def __repr__(self) -> str:
         if self.terms <= forms.SMALL:

@@ -44,6 +44,7 @@ class Polynomials(Ring):
         self.signs = Signs(generators, ranges, self._weights())
         self._divisors = Divisors(self.signs, tuple(generators.divisors))
         self._cleared: dict[Any, tuple[Array, Polynomial, int]] = {}
+        self._unsigned: list[Polynomial] = []
         self._memory = _Memory()
 
     def table(self, scope: Scope, entries: Entries) -> Table:
@@ -54,6 +55,7 @@ class Polynomials(Ring):
             tops, bottom = generators.common([generators.ratio(as_sympy(e.value)) for e in entries.pool])
             tops = [self._in_field(top) for top in tops]
             bottom = int(bottom.leading_coefficient()) if bottom.is_constant() else self._in_field(bottom)
+            self._unsigned += [bottom] * (type(bottom) is fmpz_mpoly)
             self._cleared[entries.pool] = objects(tops), bottom, max(map(sparse.norm_bits, tops))
         pool, bottom, bits = self._cleared[entries.pool]
         return Table(scope, pool[entries.codes.ravel()].reshape(entries.shape), bottom, bits)
@@ -94,7 +96,7 @@ class Polynomials(Ring):
         left, right = self.polynomial(left), self.polynomial(right)
         sign = self.sign(left - right)
         # No weight is negative, so both elements have the sign of their table's denominator.
-        return sign if not sign or self._denominators_are_positive else sign * self.sign(left + right)
+        return sign if not sign or self._denominators_are_positive() else sign * self.sign(left + right)
 
     def sign(self, polynomial: Polynomial) -> int:
         """The sign of a polynomial for all values that the symbols may take."""
@@ -199,14 +201,14 @@ class Polynomials(Ring):
         """What reducing the roots in a product can add to its bits."""
         return sum(self.generators.powers[at].base.p.bit_length() for at in self.generators.field)
 
-    @cached_property
     def _denominators_are_positive(self) -> bool:
-        bottoms = [bottom for _, bottom in self.ratios]
-        return all(self.signs.sign(bottom) == 1 for bottom in bottoms)
+        while self._unsigned and self.signs.sign(self._unsigned[-1]) == 1:
+            self._unsigned.pop()
+        return not self._unsigned
 
     def _weights(self) -> list[Polynomial]:
         """A polynomial with the sign of each entry that is not plainly positive."""
-        positive = [power.is_exponential or power.base.is_Integer for power in self.generators.powers]
+        positive = [power.is_positive for power in self.generators.powers]
 
         def is_plain(polynomial: Polynomial) -> bool:
             return (

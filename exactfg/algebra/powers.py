@@ -31,7 +31,12 @@ class Power(NamedTuple):
     @property
     def is_exponential(self) -> bool:
         """Whether it is e, or a power of e or of an integer."""
-        return self.base is sympy.E or (self.base.is_Integer and self.base > 1 and not self.is_root)
+        return self.is_positive and not self.is_root
+
+    @property
+    def is_positive(self) -> bool:
+        """Whether it is an exponential, or the root of an integer."""
+        return self.base is sympy.E or bool(self.base.is_Integer and self.base > 1)
 
     @property
     def is_independent(self) -> bool:
@@ -42,9 +47,9 @@ class Power(NamedTuple):
         """
         if self.base.is_Symbol:
             return self.exponent is _ONE
-        small = self.base.is_Integer and self.base > 1 and self.base.p.bit_length() <= _FACTORED_BITS
+        is_prime_or_e = self.is_positive and (self.base is sympy.E or self.base.p < 2**_FACTORED_BITS)
         parts = (part.as_base_exp() for part in sympy.Mul.make_args(self.exponent) if part is not _ONE)
-        return (small or self.base is sympy.E) and all(x.is_Symbol and n.is_Integer for x, n in parts)
+        return is_prime_or_e and all(x.is_Symbol and n.is_Integer for x, n in parts)
 
     def to(self, times: Fraction) -> sympy.Expr:
         """This to a rational power."""

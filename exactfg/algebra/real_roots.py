@@ -10,6 +10,7 @@ import sympy
 
 from exactfg.algebra import forms, sparse
 from exactfg.algebra.balls import Ball, ball, exact_value, proved_sign, refined
+from exactfg.algebra.building import rebuilt
 from exactfg.algebra.generators import Generators
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import exact_text
@@ -21,6 +22,7 @@ MAX_ROOT_DEGREE = 2_000
 """The degree up to which the roots of a polynomial of three or more terms are found."""
 
 _QUICK = 512
+_RADICAL_BITS = 200
 _ROOT = sympy.Dummy("root")
 
 
@@ -56,6 +58,8 @@ class Point:
         sign = proved_sign(lambda: self.ball() - other.ball(), _QUICK)
         if sign is not None:
             return sign
+        if self.value == other.value:
+            return 0
         gap = self.value - other.value
         generators = Generators([gap])
         if not generators.reduced(generators.ratio(gap)[0]):
@@ -153,23 +157,27 @@ class Roots:
         if None in signs:
             raise UndecidedComparison("A constant cannot be told from 0. Simplify the entries.")
         is_positive = signs[0] != signs[1]
-        size = forms.expression(generators, *sparse.cancelled(-b if is_positive else b, a))
+        above, below = sparse.cancelled(-b if is_positive else b, a)
         steps = {at: as_sympy(generators.units[at] * (u[at] - v[at])) for at in free}
+
+        def point(function: sympy.Expr) -> Point:
+            return Point(
+                (function, tuple(generators.values), str(above), str(below)),
+                lambda: ball(function, {_ROOT: generators.ball(above) / generators.ball(below)}),
+                lambda: _applied(function, forms.expression(generators, above, below)),
+            )
+
         if kind == 1:
             (n,) = steps.values()
             if is_positive:
-                yield Point.at(size ** (1 / n))
+                yield point(_ROOT ** (1 / n))
             if generators.units[free[0]] == 1 and is_positive == n.is_even:
-                yield Point.at(-(size ** (1 / n)))
-        elif is_positive and (size != 1 or kind.is_Symbol):
+                yield point(-(_ROOT ** (1 / n)))
+        elif is_positive and (above != below or kind.is_Symbol):
             n = sympy.Add(*(step * sympy.log(generators.powers[at].base) for at, step in steps.items()))
-            n = (
-                sympy.logcombine(n)
-                if max(map(abs, steps.values())) <= 64 and all(s.is_Integer for s in steps.values())
-                else n
-            )
-            logarithm = sympy.expand_log(sympy.log(size)) if size.has(sympy.exp, sympy.E) else sympy.log(size)
-            yield Point.at(logarithm / n if kind.is_Symbol else n / logarithm)
+            if n.is_Add and all(step.is_Integer and abs(step) <= 64 for step in steps.values()):
+                n = sympy.logcombine(n)
+            yield point(sympy.log(_ROOT) / n if kind.is_Symbol else n / sympy.log(_ROOT))
 
     def _of_polynomial(self, factor: Polynomial, at: int) -> Iterator[Point]:
         """The roots of a polynomial with integer coefficients in one generator."""
@@ -196,13 +204,10 @@ class Roots:
             for index in range(len(roots.balls())):
                 if not signed and proved_sign(partial(roots.ball, index, _ROOT)) != 1:
                     continue
-                if piece.degree() > 2:
-                    key = (inverse, str(piece), index)
-                    yield Point(
-                        key, partial(roots.ball, index, inverse), partial(roots.value, index, inverse)
-                    )
-                elif (value := roots.value(index, inverse)).is_finite:
-                    yield Point.at(value)
+                # exp(1/x) is never 1.
+                if piece.coeffs() != [-1, 1] or inverse.xreplace({_ROOT: sympy.S.One}).is_finite:
+                    enclose, express = (partial(each, index, inverse) for each in (roots.ball, roots.value))
+                    yield Point((inverse, str(piece), index), enclose, express)
 
 
 class _RealRoots:
@@ -223,5 +228,15 @@ class _RealRoots:
 
     def value(self, index: int, function: sympy.Expr) -> sympy.Expr:
         coefficients = [int(coefficient) for coefficient in reversed(self._polynomial.coeffs())]
-        root = sympy.rootof(sympy.Poly(coefficients, sympy.Symbol("x")), index, radicals=True)
-        return function.xreplace({_ROOT: root})
+        polynomial = sympy.Poly(coefficients, sympy.Symbol("x"))
+        radicals = self._polynomial.height_bits() <= _RADICAL_BITS
+        return _applied(function, sympy.rootof(polynomial, index, radicals=radicals))
+
+
+def _applied(function: sympy.Expr, root: sympy.Expr) -> sympy.Expr:
+    try:
+        value = rebuilt(function, {_ROOT: root})
+    except TooLarge:
+        with sympy.evaluate(False):
+            return function.xreplace({_ROOT: root})
+    return sympy.expand_log(value) if root.has(sympy.exp, sympy.E) else value

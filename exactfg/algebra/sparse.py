@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from flint import fmpz
+from flint import fmpq_mpoly, fmpz
 
 from exactfg.errors import TooLarge
 from exactfg.limits import check_memory, count_text, current
@@ -145,7 +145,10 @@ def factors(polynomial: Polynomial) -> tuple[Polynomial, list[tuple[Polynomial, 
     if len(rest) <= _FACTORED_TERMS:
         deflated, strides = rest.deflation()
         if deflated.total_degree() <= _FACTORED_DEGREE and _factor_terms(deflated) <= 100 * _FACTORED_TERMS:
-            return term, [(factor.inflate(strides), int(times)) for factor, times in deflated.factor()[1]]
+            # python-flint 0.9 overflows when it sorts an fmpz_mpoly's factors that have 32-bit coefficients.
+            found = fmpq_mpoly(deflated).factor()[1]
+            build = polynomial.context().from_dict
+            return term, [(build(dict(terms(each))).inflate(strides), int(times)) for each, times in found]
     return term, [(rest, 1)]
 
 

@@ -11,7 +11,6 @@ from exactfg import limits
 from exactfg.errors import TooLarge
 
 _CANCELLED_DEGREE = 200
-_FACTORED_TERMS = 30
 
 
 def equal(a: sympy.Expr, b: sympy.Expr) -> bool:
@@ -23,7 +22,7 @@ def equal(a: sympy.Expr, b: sympy.Expr) -> bool:
     """
     if a == b:
         return True
-    fractions = _Fractions(sympy.sympify(a - b, strict=True))
+    fractions = _Fractions(sympy.Add(a, -b))
     top = fractions.top
     has_radicals = any(base.is_Add or base.is_Mul or base.is_Pow for base in fractions.bases)
     return not top or (
@@ -44,9 +43,7 @@ def tidy(expression: sympy.Expr) -> sympy.Expr:
     top, bottom = fractions.top, fractions.bottom
     if max(*top.degrees(), *bottom.degrees()) <= _CANCELLED_DEGREE:
         top, bottom = top.cancel(bottom)
-    ratio = fractions.expression(top) / fractions.expression(bottom)
-    is_small = len(top) + len(bottom) <= _FACTORED_TERMS
-    return sympy.factor_terms(ratio) if is_small and not bottom.is_term else ratio
+    return fractions.expression(top) / fractions.expression(bottom)
 
 
 class _Fractions:
@@ -151,16 +148,27 @@ def _is_exponential(base: sympy.Expr) -> bool:
 
 def _powers(leaf: sympy.Expr) -> dict[sympy.Expr, sympy.Rational]:
     """A leaf as rational powers of such bases as x, 2, e, exp(x) and 2**x."""
-    base, exponent = leaf.as_base_exp()
-    if isinstance(base, sympy.exp) or (base.is_Pow and base.base.is_Rational and base.base > 0):
-        base, exponent = base.as_base_exp()[0], base.as_base_exp()[1] * exponent
-    bases = sympy.factorrat(base, limit=2**15) if base.is_Rational and base > 0 else {base: 1}
+    whole, exponent = _base_and_exponent(leaf)
+    bases, others = [], []
+    for part in sympy.Mul.make_args(whole):
+        base, above = _base_and_exponent(part)
+        if base.is_Rational and base > 0:
+            primes = sympy.factorrat(base, limit=2**15).items()
+            bases += [(sympy.Integer(prime), times * above) for prime, times in primes]
+        elif base is sympy.E:
+            bases.append((base, above))
+        else:
+            others.append(part)
     powers: dict[sympy.Expr, sympy.Rational] = defaultdict(lambda: sympy.S.Zero)
-    for inner, multiplicity in bases.items():
-        for term in sympy.Add.make_args(sympy.expand_mul(exponent)):
+    for base, above in bases + [(sympy.Mul(*others), 1)] * bool(others):
+        for term in sympy.Add.make_args(sympy.expand_mul(above * exponent)):
             times, rest = term.as_coeff_Mul()
-            powers[sympy.sympify(inner, strict=True) ** rest] += times * multiplicity
+            powers[base**rest] += times
     return powers
+
+
+def _base_and_exponent(part: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
+    return (part.base, part.exp) if part.is_Pow or isinstance(part, sympy.exp) else (part, sympy.S.One)
 
 
 def _power(polynomial: Any, times: int) -> Any:
