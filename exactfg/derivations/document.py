@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from exactfg import files
-from exactfg.derivations.pages.blocks import Block, Step, counted
+from exactfg.derivations.pages.blocks import Block, counted
 from exactfg.derivations.pages.html import html
 from exactfg.derivations.pages.latex import latex
 from exactfg.derivations.pages.markdown import markdown
@@ -30,6 +30,7 @@ class Document:
 
     title: str
     blocks: tuple[Block, ...]
+    steps: int = 0
     fragment: bool = False
 
     def latex(self, fragment: bool | None = None) -> str:
@@ -70,8 +71,7 @@ class Document:
         return self.markdown().partition("\n\n[figure-1]: ")[0]
 
     def __repr__(self) -> str:
-        steps = sum(isinstance(block, Step) and bool(block.number) for block in self.blocks)
-        return f"<Document: {self.title}, {counted(steps, 'step')}>"
+        return f"<Document: {self.title}, {counted(self.steps, 'step')}>"
 
 
 def format_of(path: files.PathLike) -> str:

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from exactfg.algebra.numbers import as_sympy
-from exactfg.derivations.pages.blocks import listed
+from exactfg.derivations.pages.blocks import Text, counted, listed, plain, say
 from exactfg.derivations.pages.formulas import Tex
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.trellises import CHAIN_METHODS
 from exactfg.errors import ExactFGError, TooLarge, UndecidedComparison
 from exactfg.inference.run import Run
-from exactfg.limits import count_text
 from exactfg.model.given import Given
 from exactfg.oracle.brute_force import equal
 from exactfg.oracle.enumeration import Enumeration
@@ -25,24 +24,26 @@ Pairs = Callable[[Enumeration], Iterable[tuple[Any, Any]]]
 """Each number of an answer, beside what enumeration gives for it."""
 
 
-def state_cost(sheet: Sheet, cost: Cost) -> None:
+def state_cost(sheet: Sheet, cost: Cost, normalises: bool = False) -> None:
     """The operations beside enumeration's."""
     if not sheet.blank and cost.enumeration is not None:
-        sheet.remark(
-            f"Worked from the start, the equations take {operations(cost)} before any normalising. "
-            f"Enumeration takes {operations(cost.enumeration)}.",
-            lead="Cost.",
-        )
+        opening = "Worked afresh, this" if sheet.has_recalled else "This"
+        template = f"{opening} takes {{}}{' before normalising' * normalises}, where enumeration takes {{}}."
+        sheet.remark(template, _operations(cost), _operations(cost.enumeration), lead="Cost.")
 
 
-def operations(cost: Cost) -> str:
+def _operations(cost: Cost) -> Text:
     """6 multiplications and 2 additions."""
     counts = {"multiplication": cost.multiplications, "addition": cost.additions}
     counts |= {"comparison": cost.comparisons, "division": cost.divisions}
     parts = [
-        f"{count_text(n)} {noun}{'s' * (n != 1)}".replace("10^", "1e") for noun, n in counts.items() if n
+        plain(counted(n, noun))
+        if n < 10**15
+        else say(f"about {{}} {noun}s", f"10^{{{round(math.log10(n))}}}")
+        for noun, n in counts.items()
+        if n
     ]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or "no arithmetic"
+    return listed(parts) if parts else plain("no arithmetic")
 
 
 def state_conditions(sheet: Sheet, numbers: Iterable[Any]) -> None:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from exactfg.derivations.methods import tell_all
 from exactfg.derivations.notation import probability, scripted
-from exactfg.derivations.numerals import chain, quotient
+from exactfg.derivations.numerals import divided, quotient
 from exactfg.derivations.opening import MOST_NODES
 from exactfg.derivations.pages.blocks import Line, counted, plain
 from exactfg.derivations.pages.formulas import call, words
@@ -65,11 +65,10 @@ def loopy(sheet: Sheet, found: Approximation, variables: Sequence[str]) -> None:
             division = (
                 None if sheet.blank else quotient(tables.numeral(ref, {name: at}), tables.numeral(total, {}))
             )
-            exact = division is not None and division.relation == results[0].relation
             lines.append(
                 Line(
                     call(letter, [notation.setting(name, state)]),
-                    chain(division if exact else None, *results),
+                    divided(division, results),
                 )
             )
         sheet.say(f"The approximate belief after {counted(found.rounds, 'round')}, normalised:")

@@ -6,19 +6,17 @@ from typing import Any
 
 from exactfg.algebra.table import Scope
 from exactfg.derivations.ending import state_check, state_conditions, state_cost
-from exactfg.derivations.methods import derive, tell_all
+from exactfg.derivations.methods import case_heading, derive, tell_all
 from exactfg.derivations.notation import INPUT, probability
 from exactfg.derivations.numerals import Numeral, arithmetic, chain, quotient
-from exactfg.derivations.pages.blocks import Line, Step, Text, counted, listed, plain
+from exactfg.derivations.pages.blocks import Line, Step, Text, counted, listed, say
 from exactfg.derivations.pages.formulas import (
     BLANK,
-    COMMA,
     DOTS,
     Tex,
     call,
     flat,
     fraction,
-    joined,
     width,
     words,
 )
@@ -62,7 +60,15 @@ def finish(narrator: Narrator, steps: Sequence[plan.Step]) -> None:
             else "Belief" + "s" * (sum(s.output.role == "belief" for s in steps) > 1)
         )
         has_belief = any(step.output.role == "belief" for step in steps)
-        narrator.sheet.heading(beliefs if has_belief else "Totals" if tables.method == "cutset" else "Result")
+        narrator.sheet.heading(
+            beliefs
+            if has_belief
+            else "Over all cases"
+            if tables.method == "cutset"
+            else "Best weight"
+            if tables.maximises
+            else "Total weight"
+        )
     tell_all(narrator, steps)
 
 
@@ -98,7 +104,15 @@ def posteriors(
         sheet.heading("Normalisation")
         total = _sum_of(narrator, weights)
         name = call(tables.joint_letter, tables.notation.names(scopes[0]))
-        _normalise(narrator, scopes[0], name, lambda at: _numeral(sheet, weights, at), total, fixed, True)
+        _normalise(
+            narrator,
+            scopes[0],
+            (name, tables.notation.total_under(run.given)),
+            lambda at: _numeral(sheet, weights, at),
+            total,
+            fixed,
+            True,
+        )
     else:
         tables.normalise = sheet.options.normalise and run.method != "cutset"
         refs = [reading(narrator, scope, whole=False) for scope in scopes]
@@ -119,8 +133,16 @@ def posteriors(
                 tell_all(narrator, [tables.workings.plan.step(summed)])
             read = _reader(tables, ref)
             total = tables.numeral(summed, {})
-            _normalise(narrator, scopes[turn], tables.name(ref), read, total, fixed, len(scopes) == 1)
-    state_cost(sheet, run.count(*scopes))
+            _normalise(
+                narrator,
+                scopes[turn],
+                (tables.name(ref), tables.name(summed)),
+                read,
+                total,
+                fixed,
+                len(scopes) == 1,
+            )
+    state_cost(sheet, run.count(*scopes), normalises=True)
 
     def pairs(whole: Enumeration) -> Iterator[tuple[Any, Any]]:
         for scope in scopes:
@@ -144,7 +166,7 @@ def _number(weights: Weights, at: Positions) -> Any:
 def _normalise(
     narrator: Narrator,
     scope: Scope,
-    name: Tex,
+    names: tuple[Tex, Tex],
     weight: Callable[[Positions], Numeral],
     total: Numeral,
     fixed: Positions,
@@ -155,22 +177,11 @@ def _normalise(
     assert tables.run is not None
     condition = notation.condition(tables.given)
     needless = flat(total.tex) == "1" and not sheet.blank
-    general = Line.of(
-        probability(notation.names(scope), condition), name if needless else fraction(name, notation.total)
-    )
+    general = Line.of(probability(notation.names(scope), condition), fraction(*names))
     if needless and alone:
         sheet.say("The weights already sum to 1, so they are the probabilities.")
     elif not needless:
-        sheet.add(
-            Step(
-                "",
-                plain(
-                    "Divide each weight by it:"
-                    if alone or sheet.first_time("dividing", tables)
-                    else "Likewise"
-                ),
-            )
-        )
+        sheet.add(Step("", say("Divide each weight by {}.", names[1])))
         sheet.display(general, leads=True)
     marginal = None if sheet.blank else tables.run.marginal(*scope)
     worked, lines, cells = [], [], _listed_cells(narrator, scope, fixed)
@@ -226,7 +237,7 @@ def _by_clamping(narrator: Narrator, scope: Scope) -> Weights:
     cases = list(narrator.cells(clamp, run.given.observed))
     for at in sheet.some(cases, sheet.extent.cases, sheet.gap("case")):
         states = run.given.states(at)
-        sheet.say("{}.", joined(COMMA, notation.settings(states)), lead="Clamp")
+        case_heading(sheet, "Clamping", states)
         case = Narrator(PlanTables.of(sheet, run.clamped(states)))
         case.tables.logs = tables.logs
         tell_all(case, derive(case, [reading(case, rest, whole=True)], introduce=False, headings=False))
@@ -247,7 +258,9 @@ def _sum_of(narrator: Narrator, weights: Weights) -> Numeral:
     total = Numeral(BLANK) if sheet.blank else sheet.numerals.shown(tables.number(PARTITION, {}))
     terms = [[each] for each in numerals] + [[Numeral(DOTS)]] * (len(cells) < len(weights))
     working = None if sheet.blank else arithmetic(terms, False, len(terms))
-    general = Line.of(tables.notation.total, (narrator.over(r"\sum", scope), call(letter, names)))
+    general = Line.of(
+        tables.notation.total_under(tables.given), (narrator.over(r"\sum", scope), call(letter, names))
+    )
     sheet.display(Line(general.left, general.sides + chain(working, total.side)))
     return total
 
@@ -278,7 +291,7 @@ def weights(narrator: Narrator, scopes: Sequence[Scope]) -> None:
             )
             if plain_net and not run.given.soft:
                 return call("P", [*settings, *conditions])
-            return call(tables.joint_letter if settings else notation.total, [*settings, *conditions])
+            return call(tables.joint_letter, [*settings, *conditions]) if settings else tables.name(PARTITION)
 
         box_table(narrator, scope, lambda scope=scope: run.weights(*scope), left)  # type: ignore[misc]
     state_cost(sheet, run.count(*scopes))

@@ -1,23 +1,24 @@
 """Best assignments: backtracking, ties, the next best, and the regions of a symbol."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from exactfg.derivations.ending import state_check, state_cost
 from exactfg.derivations.marginals import finish, is_impossible
 from exactfg.derivations.methods import derive
-from exactfg.derivations.numerals import arithmetic, chain
+from exactfg.derivations.numerals import arithmetic, chain, divided, quotient
 from exactfg.derivations.pages import blocks
 from exactfg.derivations.pages.blocks import Case, Line, Side, Working, counted, listed, say
 from exactfg.derivations.pages.formulas import (
     BLANK,
     COMMA,
-    EQUALS,
     LONG_BLANK,
     Tex,
     call,
     ends,
+    flat,
+    fraction,
     joined,
     words,
 )
@@ -26,6 +27,7 @@ from exactfg.derivations.steps import Narrator
 from exactfg.inference.assignments import Best
 from exactfg.inference.backtracking import Choice
 from exactfg.inference.best import top_k
+from exactfg.inference.queries import partition
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.given import Given
 from exactfg.oracle.enumeration import Enumeration
@@ -75,18 +77,19 @@ def state_best(sheet: Sheet, found: Best, name: Tex, logs: bool = False) -> None
             + f" These are the first {MOST_TIES}." * (len(ties) > MOST_TIES)
         )
     sheet.display(*lines, Line("", (Side("", name), *weight)), boxed=True)
-    given = found.given
+    given, numerals, weight_name = found.given, sheet.numerals, flat(name).removeprefix(r"\ln ")
     if given.observed or given.soft or not isinstance(given.model, BayesNet):
+        total = numerals.shown(partition(given.original, **given.keywords))
+        name = sheet.notation.total_under(given)
         sheet.say(
-            f"Divided by the total weight, this gives {'each' if len(ties) > 1 else 'the assignment'} the probability {{}}"
-            + " given the evidence" * bool(given.observed or given.soft)
-            + ".",
-            _without_first_relation(sheet.numerals.answer(found.probability)),
+            f"Summing in place of maximising gives the total weight {{}}. So {'each of them' if ties[1:] else 'it'} "
+            f"has{', given the evidence,' * bool(given.observed or given.soft)} the probability",
+            (name, tuple(total.side)),
         )
-
-
-def _without_first_relation(sides: Sequence[Side]) -> Tex:
-    return (sides[0].tex if sides[0].relation == EQUALS else tuple(sides[0]), *map(tuple, sides[1:]))
+        division = quotient(numerals.shown(found.weight), total)
+        sheet.display(
+            Line(fraction(weight_name, name), divided(division, numerals.answer(found.probability)))
+        )
 
 
 def check_best(sheet: Sheet, found: Best, run: Any = None) -> None:
@@ -161,10 +164,20 @@ def _choose(narrator: Narrator, choice: Choice, positions: Mapping[str, int]) ->
                 mark and (r"\leftarrow ", mark),
             )
         )
-    starred = [f"{{{notation.name(name)}}}^{{\\ast}}" for name in free]
+    starred = [
+        f"{{{x}}}^{{\\ast}}" if {"^", "'"} & set(x) else f"{x}^{{\\ast}}" for x in map(notation.name, free)
+    ]
     general = (r"\arg", narrator.over(r"\max", free), narrator.product(step, fixed))
     formula = Line.of(starred[0] if len(free) == 1 else call("", starred), general)
-    sheet.add(Working(formula, tuple(notation.names(free)), tuple(cases), always_table=True))
+    sheet.add(
+        Working(
+            formula,
+            tuple(notation.names(free)),
+            words("score" if tables.logs else "weight"),
+            tuple(cases),
+            options=True,
+        )
+    )
     if len(shown) < len(options):
         sheet.remark(
             f"The other {counted(len(options) - len(shown), 'option')} weigh no more, and are left out."

@@ -1,20 +1,21 @@
 """Each algorithm's plan, told phase by phase with its pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import Any
 
 import networkx as nx
 
 from exactfg.algebra.table import Scope
 from exactfg.derivations.opening import MOST_NODES
-from exactfg.derivations.pages.blocks import Block, Text, counted, listed, plain, say
+from exactfg.derivations.pages.blocks import Block, Text, listed, plain, say
 from exactfg.derivations.pages.blocks import Step as Sentence
-from exactfg.derivations.pages.formulas import COMMA, Tex, braced, ends, flat, joined, words
+from exactfg.derivations.pages.formulas import COMMA, Tex, braced, ends, joined, width, words
 from exactfg.derivations.sentences import PASSING, RULES, sentence
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.steps import Narrator
 from exactfg.derivations.tables import PlanTables
-from exactfg.derivations.trellises import trellis_figure
+from exactfg.derivations.trellises import CHAIN_METHODS, trellis_figure
 from exactfg.drawing.graphs import factor_graph, junction_tree, markov_net
 from exactfg.graphs.orders import Order
 from exactfg.model.bayes_net import BayesNet
@@ -87,20 +88,26 @@ def _introduce(narrator: Narrator, steps: Sequence[Step]) -> None:
                 "No cycle is left once any evidence is fixed, so the cutset is empty and there is one case. "
             )
         method = "sum-product"
-    if sheet.first_time("rules", method):
+    if (method != "elimination" or run.order) and sheet.first_time("rules", method):
         said += RULES[method] + " "
+    if tables.normalise and method in CHAIN_METHODS:
+        said += "The values of each step are divided by their sum. "
     if tables.logs and sheet.first_time("logs"):
         said += "We work with logarithms (max-sum), so each product becomes a sum. "
     if tables.method in PASSING and sheet.first_time("scale", tables.normalise):
-        said += (
-            "Each message is divided by its sum. " if tables.normalise else "Messages are left unnormalised. "
-        )
+        said += "Each message is divided by its sum. " if tables.normalise else "Messages stay unnormalised. "
+        said += "A list of values follows the order of the states. " * (not sheet.blank)
+
     if any(ref.role in ("evidence", "indicator") for step in steps for ref in step.inputs):
         if sheet.first_time("indicator"):
             said += say("Evidence enters as an indicator {}, which is 1 if its condition holds and 0 if not. ",
                         r"\mathbf{1}\lbrack{\cdot}\rbrack")  # fmt: skip
-        if tables.tree is not None and sheet.first_time("zeros"):
-            said += "Entries and terms that it makes 0 are not listed. "
+        if sheet.first_time("zeros", tables.tree is None) and not (sheet.blank and tables.tree is None):
+            said += (
+                "Entries and terms that it makes 0 are not listed. "
+                if tables.tree
+                else "Long sums omit the terms that it makes 0. "
+            )
     if said.parts:
         sheet.say("{}", said)
 
@@ -195,7 +202,7 @@ def _describe_tree(tables: PlanTables) -> None:
         )
         for name, scope in tree.cliques.items()
     ]  # fmt: skip
-    head = ["clique", "variables", "factors", "separator with later cliques"]
+    head = ["clique", "variables", "factors", "later neighbours, with separators"]
     columns = 3 + bool(tree.edges)
     sheet.table(list(map(words, head[:columns])), [row[:columns] for row in rows], what="cliques")
 
@@ -259,7 +266,7 @@ def _eliminate(narrator: Narrator, targets: Sequence[Ref]) -> list[Step]:
             remaining[step.output] = None
         done = turn + 1
         narrator.tell(eliminations[turn], sentence(narrator, eliminations[turn]))
-        sheet.add(Sentence("", say("Remaining: {}.", factors())))
+        sheet.add(Sentence("", say("Remaining factors: {}.", factors())))
     passed = {step.output for step in eliminations}
     return [step for step in plan.needed_for(targets, passed) if not narrator.is_silent(step)]
 
@@ -272,9 +279,16 @@ def _cases(narrator: Narrator, steps: Sequence[Step], headings: bool) -> None:
     for case, group in sheet.some(cases, sheet.extent.cases, sheet.gap("case")):
         assert isinstance(case, Case)
         if case.positions:
-            settings = joined(COMMA, tables.notation.settings(tables.given.states(dict(case.positions))))
-            if headings and len(flat(settings)) < 120:
-                sheet.heading(say(f"Case {tables.cases[case]}: {{}}", settings))
-            else:
-                sheet.say("{}.", settings, lead=f"Case {tables.cases[case]}:")
+            case_heading(
+                sheet, f"Case {tables.cases[case]}:", tables.given.states(dict(case.positions)), headings
+            )
         tell_all(narrator, group)
+
+
+def case_heading(sheet: Sheet, opening: str, states: Mapping[str, Any], large: bool = True) -> None:
+    """A heading that names some states, or if they are long, a line of text."""
+    settings = joined(COMMA, sheet.notation.settings(states))
+    if large and width(settings) < 16:
+        sheet.heading(say(f"{opening} {{}}", settings))
+    else:
+        sheet.say("{}.", settings, lead=opening)

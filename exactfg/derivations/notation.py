@@ -49,6 +49,11 @@ class Notation:
         """The letter for a total weight."""
         return self.free("Z", r"\mathcal{Z}") + f"({INPUT})" * self.conditional
 
+    def total_under(self, given: Given) -> str:
+        """The same under evidence. In a Markov network the plain letter stands for all joint states."""
+        conditioned = (given.observed or given.soft) and not isinstance(given.model, BayesNet)
+        return scripted(self.total, EVIDENCE) if conditioned else self.total
+
     def name(self, name: str) -> str:
         """A variable, factor or symbol."""
         if name not in self._names:

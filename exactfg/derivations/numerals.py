@@ -16,8 +16,8 @@ from exactfg.derivations.options import Extent
 from exactfg.derivations.pages.blocks import Side
 from exactfg.derivations.pages.formulas import (
     ABOUT,
+    APART,
     CLOSE,
-    COMMA,
     EQUALS,
     MINUS,
     OPEN,
@@ -25,7 +25,6 @@ from exactfg.derivations.pages.formulas import (
     THIN,
     TIMES,
     Tex,
-    call,
     ends,
     flat,
     fraction,
@@ -220,7 +219,7 @@ def arithmetic(
         for term in terms
     ]
     if maximise and len(products) > 1:
-        tex: Tex = (r"\max", r"\lbrace ", *joined(COMMA, products), r"\rbrace ")
+        tex: Tex = (r"\max", r"\lbrace ", *joined(APART, products), r"\rbrace ")
     else:
         tex = joined(PLUS, products)
     return Side(ABOUT if any(number.rounded for number in used) else EQUALS, tex)
@@ -245,13 +244,14 @@ def chain(working: Side | None, *results: Side) -> tuple[Side, ...]:
     return working, first, *results[1:]
 
 
+def divided(working: Side | None, results: Sequence[Side]) -> tuple[Side, ...]:
+    """Arithmetic and then an answer. Arithmetic on rounded numbers is left out, since it equals no exact answer."""
+    return chain(working if working and working.relation == EQUALS else None, *results)
+
+
 def vector(numbers: Sequence[Numeral]) -> Side:
     """(a, b, c), or a number alone."""
-    tex = (
-        numbers[0].tex
-        if len(numbers) == 1
-        else call("", [(THIN * bool(at), n.tex) for at, n in enumerate(numbers)])
-    )
+    tex = numbers[0].tex if len(numbers) == 1 else ("(", *joined(APART, (n.tex for n in numbers)), ")")
     return Side(ABOUT if any(number.rounded for number in numbers) else EQUALS, tex)
 
 

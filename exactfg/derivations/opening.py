@@ -7,10 +7,10 @@ from typing import Any
 from exactfg.derivations.notation import EVIDENCE, probability
 from exactfg.derivations.pages.blocks import Block, Line, Table, Tables, Text, counted, listed, plain, say
 from exactfg.derivations.pages.formulas import (
+    BESIDE,
     COMMA,
     EQUALS,
     THIN,
-    BESIDE,
     Tex,
     braced,
     call,
@@ -45,7 +45,9 @@ def describe_model(
     notation, given = sheet.notation, Given.of(model)
     sheet.heading("The model", 1)
     variables = ends(notation.names(model.variables), 8)
-    left = probability(variables if width(tuple(variables)) < 24 else [r"\mathbf{x}"])
+    left = probability(
+        variables if width(tuple(variables)) < 24 else [variables[0], r"\dots ", variables[-1]]
+    )
     factors = (
         joined(BESIDE, ends([notation.factor(given, f) for f in model.factors], sheet.extent.tables)) or "1"
     )
@@ -123,6 +125,7 @@ def _table(sheet: Sheet, factor: Factor, caption: Tex, child_first: bool) -> tup
     keys = list(factor.variables)
     across = keys.pop(0 if child_first else -1)
     head: list[Tex] = [notation.name(variable.name) for variable in keys]
+    spanned = child_first and bool(keys)
     for state in across.labels[:most]:
         head.append(notation.state(state) if child_first else notation.setting(across.name, state))
     rows = []
@@ -133,7 +136,14 @@ def _table(sheet: Sheet, factor: Factor, caption: Tex, child_first: bool) -> tup
         states = [notation.state(variable.labels[i]) for variable, i in zip(keys, at, strict=True)]
         rows.append((*states, *(sheet.numerals.entry(factor.entries[index]).cell for index in indices)))
     columns = len(head) - len(keys)
-    table = Table(tuple(head), tuple(rows), "l" * len(keys) + "c" * columns, len(keys), caption)
+    table = Table(
+        tuple(head),
+        tuple(rows),
+        "l" * len(keys) + "c" * columns,
+        len(keys),
+        caption,
+        notation.name(across.name) * spanned,
+    )
     return table, len(rows) * columns == factor.entries.codes.size
 
 
@@ -158,13 +168,12 @@ def describe_symbols(sheet: Sheet, model: Any) -> None:
             low, high = (sheet.numerals.shown(end).tex for end in bounds)
             signs = [" < " if end.is_infinite else r" \leq " for end in bounds]
             symbols.append((low, signs[0], written, signs[1], high))
-        else:
-            symbols.append(written)
-    if symbols:
-        sheet.say("The working is symbolic in {}.", listed(symbols))
+    if model.symbols:
+        ranges = say(", with {}", listed(symbols)) if symbols else Text()
+        sheet.say("The working is symbolic in {}{}.", listed(sheet.notation.names(model.symbols)), ranges)
 
 
-def describe_evidence(sheet: Sheet, given: Given) -> None:
+def describe_evidence(sheet: Sheet, given: Given, abbreviate: bool = True) -> None:
     """What is observed, what is set, and each likelihood."""
     notation = sheet.notation
     sentences: list[Text] = []
@@ -189,7 +198,8 @@ def describe_evidence(sheet: Sheet, given: Given) -> None:
         sentences.append(
             say("Soft evidence multiplies in the likelihood {}, for the states {}. ", likelihood, states)
         )
-    if notation.condition(given) == [EVIDENCE]:
+    short = notation.condition(given) == [EVIDENCE] or notation.total_under(given) != notation.total
+    if short and abbreviate:
         sentences.append(say("We write {} for this evidence.", EVIDENCE))
     if sentences:
         sheet.say("{}" * len(sentences), *sentences, lead="Evidence.")

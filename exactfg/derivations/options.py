@@ -31,8 +31,8 @@ class Extent(NamedTuple):
 
 
 EXTENTS = {
-    "brief": Extent(steps=40, cases=4, entries=24, numbers=0, terms=12, digits=20, monomials=16, rows=32, tables=40),
-    "normal": Extent(steps=40, cases=6, entries=24, numbers=160, terms=12, digits=20, monomials=24, rows=32, tables=40),
+    "brief": Extent(steps=40, cases=4, entries=24, numbers=0, terms=12, digits=16, monomials=16, rows=32, tables=40),
+    "normal": Extent(steps=40, cases=6, entries=24, numbers=160, terms=12, digits=16, monomials=24, rows=32, tables=40),
     "full": Extent(
         steps=2000, cases=64, entries=256, numbers=4000, terms=64, digits=2000, monomials=400, rows=1024, tables=500
     ),

@@ -1,15 +1,16 @@
 """One question: how it is put, and which write-up answers it."""
 
-from dataclasses import dataclass, fields
 from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from typing import Any
 
 from exactfg.derivations import marginals, maxima, structure
 from exactfg.derivations.loopy import loopy
+from exactfg.derivations.methods import derive, tell_all
 from exactfg.derivations.notation import INPUT, probability
 from exactfg.derivations.opening import describe_evidence
 from exactfg.derivations.pages.blocks import Text, listed, say
-from exactfg.derivations.pages.formulas import COMMA, braced, joined
+from exactfg.derivations.pages.formulas import COMMA, braced, ends, joined
 from exactfg.derivations.sentences import NAMES
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.steps import Narrator
@@ -96,8 +97,7 @@ def wanted(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
     notation, kind = sheet.notation, question.kind
     given = Given.of(model, **question.keywords)
     conditions, names = notation.conditions(given), notation.names(question.variables)
-    if len(conditions) > 16:
-        conditions = notation.condition(given)
+    conditions = ends(conditions, 16)
     if kind == "P":
         return say("{}", probability([*names, *notation.settings(question.event)], conditions))
     if kind == "Z" and isinstance(model, BayesNet) and conditions and not (given.soft or given.intervened):
@@ -105,7 +105,7 @@ def wanted(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
     if kind == "Z" and conditions == [INPUT]:
         conditions = []
     variables, order = listed(names), joined(COMMA, names)
-    ends = [
+    nodes = [
         notation.name(end) if isinstance(end, str) else braced(notation.names(end)) for end in question.nodes
     ]
     phrase = {
@@ -122,8 +122,8 @@ def wanted(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
         if names
         else (f"the marginal of every {'other ' * bool(given.observed)}variable",),
         "max_marginal": ("the max-marginal of {}", variables) if names else ("every max-marginal",),
-        "message": ("the message from {} to {}", *ends),
-        "max_message": ("the max-product message from {} to {}", *ends),
+        "message": ("the message from {} to {}", *nodes),
+        "max_message": ("the max-product message from {} to {}", *nodes),
         "eliminate": ("the new factor after eliminating {}" + " in that order" * (len(names) > 1), order),
         "width": ("the induced width of the order {}", order),
         "blanket": ("the Markov blanket of {}", variables),
@@ -140,7 +140,11 @@ def method_name(model: FactorGraph, question: Question, task: Task) -> str | Non
     if task.way in ("loopy", "enumeration", "max-sum"):
         return NAMES.get(task.way, task.way)
     if task.chain and on_trellis(task.chain, model, question, task):
-        return NAMES[CHAIN_METHODS[question.kind == "MPE"]]
+        return (
+            "the forward algorithm"
+            if question.kind == "Z" and not question.variables
+            else NAMES[CHAIN_METHODS[question.kind == "MPE"]]
+        )
     asked = question.inner or question
     method = method_for(model, asked, **task.choices)
     return NAMES["max-product" if method == "sum-product" and asked.kind in MAXIMISING else method]
@@ -150,7 +154,7 @@ def solve(sheet: Sheet, model: FactorGraph, question: Question, task: Task) -> N
     """The working and the answer."""
     kind, asked = question.kind, question.inner or question
     given = Given.of(model, **asked.keywords)
-    describe_evidence(sheet, given)
+    describe_evidence(sheet, given, kind in ("P", "Z", "marginals") or not isinstance(model, BayesNet))
     if kind == "independent":
         structure.separation(sheet, separated(model, *question.nodes))
     elif kind == "blanket":
@@ -220,9 +224,14 @@ def solve_by(sheet: Sheet, run: Run, question: Question, logs: bool = False, cli
         except UndecidedComparison:
             if kind == "top":
                 raise
-            maxima.regions(
-                sheet, most_probable(run.given.original, *question.variables, **run.given.keywords)
-            )
+            found = most_probable(run.given.original, *question.variables, **run.given.keywords)
+            if kind == "MAP":
+                summing = eliminate(run.given.original, *question.variables, **run.given.keywords)
+                weights = Narrator(PlanTables.of(sheet, summing))
+                tell_all(
+                    weights, derive(weights, [marginals.reading(weights, question.variables, whole=True)])
+                )
+            maxima.regions(sheet, found)
         else:
             maxima.best(narrator, question.count if kind == "top" else None)
     elif kind == "P":

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import sympy
 
 from exactfg.derivations.maxima import assignment, regions
-from exactfg.derivations.numerals import Numeral, arithmetic, chain, quotient
+from exactfg.derivations.numerals import Numeral, arithmetic, divided, quotient
 from exactfg.derivations.opening import describe_evidence, describe_model, meet
 from exactfg.derivations.pages.blocks import Line, Paragraph, Side, Step, Text, counted, say
 from exactfg.derivations.pages.formulas import (
@@ -120,22 +121,26 @@ def derivatives(sheet: Sheet, found: Derivatives, entries: Sequence[str]) -> Non
             Line(("F'", "(", sheet.numerals.shown(curve.nominal).cell, ")"), tuple(slope)),
         )
     sheet.heading("Answer")
-    listed = [entry for entry, _ in ranked] or entries
+    if ranked:
+        head = [words("entry"), words("value"), words("derivative")]
+        shown, decimal = sheet.numerals.shown, sheet.numerals.decimal
+        sheet.table(
+            head,
+            [(_entry(sheet, model, x), shown(found.nominal(x)).cell, decimal(d).cell) for x, d in ranked],
+        )
+        left_out = f", and the other {count - len(ranked):,} are left out" * (count > len(ranked))
+        sheet.remark(f"Of the {len(found):,} derivatives, {len(found) - count:,} are 0{left_out}.")
     lines = [
-        Line((r"\partial F/\partial ", _entry(sheet, model, each)), tuple(sheet.result(lambda: found[each])))
-        for each in listed
-    ]  # noqa: B023
+        Line(
+            (r"\partial F/\partial ", _entry(sheet, model, each)),
+            tuple(sheet.result(partial(found.get, each))),
+        )
+        for each in entries or [entry for entry, _ in ranked[:1]]
+    ]
     if lines:
         sheet.display(*lines, boxed=True)
     else:
         sheet.verdict(words("Every derivative is 0."))
-    if ranked:
-        rest = (
-            f"{counted(count - len(ranked), 'other derivative')} not 0 " + "are left out, and "
-            if count > len(ranked)
-            else ""
-        )
-        sheet.remark(f"{rest}{len(found) - count:,} of the {len(found):,} are 0.")
 
 
 def _slope(sheet: Sheet, question: Question, curve: SensitivityFunction, value: Any) -> Sequence[Side]:
@@ -147,7 +152,7 @@ def _slope(sheet: Sheet, question: Question, curve: SensitivityFunction, value: 
     ad, bc, below = (part.tex for part in parts if part)
     rounded = any(part and part.relation == ABOUT for part in parts)
     top, bottom = Numeral((ad, MINUS, bc), True, rounded), Numeral((("(", below), ")^{2}"))
-    return chain(quotient(top, bottom), *sheet.numerals.answer(value))
+    return divided(quotient(top, bottom), sheet.numerals.answer(value))
 
 
 def _span(sheet: Sheet, span: Span, middle: Tex) -> Tex:

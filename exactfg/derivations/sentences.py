@@ -73,7 +73,8 @@ def sentence(narrator: Narrator, step: Step) -> Text:
         what = "The calibrated table of {}" if tables.tree else "The belief at {}"
         return say(what, tables.node(ref.names[0]))
     if role == "belief":
-        return plain("Multiply the factors that remain")
+        left = "the factors that remain" if tables.run and tables.run.order else "all the factors"
+        return plain(f"Multiply {left}" if len(step.inputs) != 1 else "One factor remains")
     if role == "marginal":
         what = say(
             "The max-marginal of {}" if tables.maximises else "The weight of {}",

@@ -105,7 +105,7 @@ def unroll_hmm(sheet: Sheet, hmm: HMM, graph: FactorGraph, shaded: Iterable[str]
             sides = [BLANK] if sheet.blank else [*filter(None, [working]), entry(first.entries[j,]).side]
             cases.append(Case(states, Line.of(probability(states), *sides)))
         sheet.say("{} has no output, so we first sum it out.", zero)
-        sheet.add(Working(general, (one,), tuple(cases)))
+        sheet.add(Working(general, (one,), "P", tuple(cases)))
     if len(graph.variables) <= _LONGEST_DRAWN and sheet.first_time("unrolled"):
         sheet.add(*graph_figure(sheet, graph, list(shaded)))
 
@@ -134,7 +134,13 @@ def describe_crf(sheet: Sheet, crf: CRF) -> None:
         "f_{k}",
     )
     rows = [
-        (str(k), notation.state(each.name), sheet.numerals.entry(each.entry).cell)
+        (
+            str(k),
+            words(each.name)
+            if max(map(len, each.name.split()), default=0) < 24
+            else notation.state(each.name),
+            sheet.numerals.entry(each.entry).cell,
+        )
         for k, each in enumerate(crf.features, 1)
     ]
     if rows:
@@ -152,12 +158,14 @@ def condition_crf(sheet: Sheet, crf: CRF, graph: FactorGraph, x: Any) -> None:
         for factor in graph.factors
     })  # fmt: skip
     sheet.meet([*graph.variables, *graph.factors_by_name])
-    if not sheet.first_time("input", repr(x)):
-        return
     items = [notation.state(item) for item in (x if isinstance(x, list | tuple) else [x])]
+    sequence = Line.of(INPUT, call("", ends(items, 40))).tex
+    if not sheet.first_time("input", str(x), graph):
+        sheet.say("The input is {}, whose potentials we have already.", sequence)
+        return
     sheet.heading("From features to potentials")
     sheet.say("The input is {}. Each score adds weight times value over the features that are not 0.",
-              Line.of(INPUT, call("", ends(items, 40))).tex)  # fmt: skip
+              sequence)  # fmt: skip
     numbers = {feature.name: k for k, feature in enumerate(crf.features, 1)}
     weights = {feature.name: sheet.numerals.entry(feature.entry) for feature in crf.features}
     for potential in sheet.some(crf.potentials(x), sheet.extent.steps, sheet.gap("potential")):
@@ -183,6 +191,6 @@ def _potential(
     sheet.steps += 1
     sheet.add(blocks.Step(f"{sheet.steps}.", say("The potential of {}.", listed(names))))
     general = (r"\exp", OPEN, r"\sum_{k} ", call(r"w_{k}\,f_{k}", [*names, INPUT]), CLOSE)
-    sheet.add(Working(Line.of(call(letter, names), general), tuple(names), tuple(cases)))
+    sheet.add(Working(Line.of(call(letter, names), general), tuple(names), letter, tuple(cases)))
     if len(cases) < len(potential.values):
         sheet.remark(f"The other {len(potential.values) - len(cases):,} entries are left out.")

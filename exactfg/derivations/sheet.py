@@ -42,7 +42,7 @@ class Sheet:
         self.numerals = Numerals(self.notation, self.extent, decimals=False)
         self.blocks: list[Block] = []
         self.derived: dict[int, int] = {}
-        self.steps = 0
+        self.steps, self.has_recalled = 0, False
         self._signatures: dict[Hashable, int] = {}
         self._said: set[Hashable] = set()
         self._known: list[str] = []
@@ -69,9 +69,9 @@ class Sheet:
     def add(self, *blocks: Block) -> None:
         self.blocks += blocks
 
-    def put_first(self, block: Block) -> None:
-        self.blocks.insert(0, block)
-        self._after_model += 1
+    def put_first(self, *blocks: Block) -> None:
+        self.blocks[:0] = blocks
+        self._after_model += len(blocks)
 
     def heading(self, text: str | Text, level: int = 2) -> None:
         self.add(Heading(level, plain(text) if isinstance(text, str) else text))
@@ -154,4 +154,4 @@ class Sheet:
             remarks.append(say(rounding + "The computation itself is exact throughout.", r"\approx"))
         self.blocks[self._after_model : self._after_model] = map(Paragraph, remarks)
         title = self.options.title or ("Worksheet" if self.blank else "Worked solution")
-        return Document(str(title), tuple(self.blocks), bool(self.options.fragment))
+        return Document(str(title), tuple(self.blocks), self.steps, bool(self.options.fragment))

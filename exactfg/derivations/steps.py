@@ -8,12 +8,13 @@ from exactfg.derivations.numerals import Numeral, arithmetic, chain, quotient, v
 from exactfg.derivations.pages import blocks
 from exactfg.derivations.pages.blocks import Case, Line, Side, Text, Working, counted, say
 from exactfg.derivations.pages.formulas import (
+    BESIDE,
     BLANK,
     COMMA,
     DOTS,
     EQUALS,
+    LONG_BLANK,
     PLUS,
-    BESIDE,
     Tex,
     ends,
     flat,
@@ -61,6 +62,7 @@ class Narrator:
     def recall(self, ref: Ref) -> Text:
         """A table that an earlier step made, with its values if they are few."""
         self.numbers[ref] = number = self.earlier(ref) or 0
+        self.sheet.has_recalled = True
         values = () if self.sheet.blank else tuple(self._values(ref) or ())
         return say(f"{{}} from step {number}", (self.tables.name(ref), values))
 
@@ -154,7 +156,7 @@ class Narrator:
         if short and not self.extent.numbers and not sheet.blank and not tables.is_normalised(ref):
             sheet.display(Line(formula.left, (*formula.sides, short)))
             return
-        fixed = self._settled([ref], step.keep)
+        fixed = self._settled([ref], step.keep) if tables.tree else {}
         count = tables.size(name for name in step.keep if name not in fixed)
         shown = count if count <= self.extent.entries else self.extent.entries // 3
         terms = min(tables.size(self.summed(step)), self.extent.terms)
@@ -166,18 +168,25 @@ class Narrator:
             for turn, at in enumerate(islice(self.cells(step.keep, fixed), shown))
         ]
         if step.keep:
-            sheet.add(Working(formula, tuple(tables.notation.names(step.keep)), tuple(cases)))
+            sheet.add(
+                Working(
+                    formula,
+                    tuple(tables.notation.names(step.keep)),
+                    tables.letter(ref, tables.is_normalised(ref)),
+                    tuple(cases),
+                )
+            )
         else:
             sheet.display(Line(formula.left, formula.sides + cases[0].line.sides))
         notes = [
-            f"Each sum has {tables.size(self.summed(step)):,} terms, of which the dots stand for most."
+            f"The dots stand for the rest of the {tables.size(self.summed(step)):,} terms."
         ] * self._cut_a_sum
         if 0 < worked < shown and not sheet.blank:
             notes.append(f"The arithmetic is shown for the first {counted(worked, 'entry', 'entries')} only.")
         if shown < count:
             notes.append(f"The other {count - shown:,} entries are found in the same way, and are left out.")
         if notes:
-            sheet.remark(" ".join(notes))
+            sheet.add(blocks.Step("", blocks.plain(" ".join(notes))))
         if tables.is_normalised(ref):
             total = BLANK if sheet.blank else sheet.numerals.shown(tables.divisor(ref)).cell
             sheet.add(
@@ -187,17 +196,15 @@ class Narrator:
             )
 
     def _settled(self, refs: Sequence[Ref], scope: Scope) -> dict[str, int]:
-        """In a junction tree, the observed variables away from whose states one of these tables is 0."""
+        """The observed variables away from whose states one of these tables is 0."""
         tables, observed = self.tables, self.tables.given.observed
-        if tables.tree is None:
-            return {}
         return {name: observed[name] for name in scope if any(tables.has_evidence(ref, name) for ref in refs)}
 
     def _case(self, step: Step, at: Positions, worked: bool) -> Case:
         tables, raw = self.tables, self.tables.is_normalised(step.output)
         left, states = tables.entry_name(step.output, at, raw), tuple(tables.states(at))
         if self.sheet.blank:
-            return Case(states, Line.of(left, BLANK))
+            return Case(states, Line.of(left, LONG_BLANK))
         working = self._substituted(step, at) if worked else None
         return Case(states, Line(left, chain(working, tables.numeral(step.output, at, raw).side)))
 
@@ -212,7 +219,7 @@ class Narrator:
             )
         assert isinstance(step, Contract)
         summed = self.summed(step)
-        fixed = self._settled(step.inputs, summed)
+        fixed = self._settled(step.inputs, summed) if tables.tree or tables.size(summed) > 3 else {}
         cells = list(islice(self.cells(summed, fixed), most + 1))
         last = {name: fixed.get(name, tables.size([name]) - 1) for name in summed}
         self._cut_a_sum |= len(cells) > most

@@ -128,7 +128,8 @@ def parameters(sheet: Sheet, model: FactorGraph) -> None:
     lines, counts = [], []
     for factor in model.factors:
         sizes: list[Tex] = [
-            f"({n} - 1)" if directed and not axis else str(n) for axis, n in enumerate(factor.shape)
+            (f"({n} - 1)" if len(factor.shape) > 1 else f"{n} - 1") if directed and not axis else str(n)
+            for axis, n in enumerate(factor.shape)
         ]
         counts.append(factor.entries.codes.size - directed * math.prod(factor.shape[1:]))
         working = [joined(TIMES, sizes)] * (len(sizes) + directed > 1)
@@ -179,8 +180,8 @@ def induced_width(sheet: Sheet, run: Run) -> None:
 
 def _say_convention(sheet: Sheet) -> None:
     if sheet.first_time("counting"):
-        sheet.say("A product of {} numbers takes {} multiplications, and a sum of {} terms as many additions.",
-                  "n", "n - 1", "n")  # fmt: skip
+        sheet.say("A product of {} numbers takes {} multiplications, and a sum of {} terms {} additions.",
+                  "n", "n - 1", "n", "n - 1")  # fmt: skip
 
 
 def operations_by_step(narrator: Narrator, scopes: list[Any], kind: str, cost: Cost) -> None:
@@ -207,10 +208,12 @@ def operations_by_step(narrator: Narrator, scopes: list[Any], kind: str, cost: C
                 str(len(narrator.operands(step))),
                 digits(count),
             ]
-            rows.append((narrator.formula(step).tex, *(["\\qquad "] * 4 if sheet.blank else numbers)))
+            rows.append((tables.name(step.output), *(["\\qquad "] * 4 if sheet.blank else numbers)))
     if rows and None not in readings:
         sheet.table(
-            list(map(words, ["equation", "entries", "terms", "factors", "count"])), rows, what="equations"
+            list(map(words, ["table", "entries", "terms in each", "factors in each", kind])),
+            rows,
+            what="tables",
         )
     _total(sheet, kind, counts, getattr(cost, kind))
 

@@ -136,7 +136,13 @@ class PlanTables:
         )
         if self.maximises:
             return r"\ln " * self.logs + scripted(free("w", "W"), below, r"\ast")
-        return scripted(self.notation.total, below, copy)
+        if role == "sum" and (self.normalise or self.workings.plan.outside or self.method == "loopy"):
+            return free("s", "S", r"\sigma")
+        return (
+            scripted(self.notation.total, below, copy)
+            if below or copy
+            else self.notation.total_under(self.given)
+        )
 
     @property
     def joint_letter(self) -> str:
@@ -172,7 +178,11 @@ class PlanTables:
                 seen = {name for ref in step.inputs for name in step.keep if self.has_evidence(ref, name)}
                 self._evidence[step.output] = seen
                 inputs = tuple(known[ref] if ref in known else self._source(ref) for ref in step.inputs)
-                name, maximise = flat(self.name(step.output)), getattr(step, "maximise", False)
+                name, reduces = (
+                    flat(self.name(step.output)),
+                    any(set(self.scope(ref)) - set(step.keep) for ref in step.inputs),
+                )
+                maximise = reduces and getattr(step, "maximise", False)
                 known[step.output] = self.sheet.signature((name, type(step), maximise, inputs, view))
 
     def has_evidence(self, ref: Ref, variable: str) -> bool:

@@ -10,7 +10,7 @@ from exactfg.derivations.document import Document
 from exactfg.derivations.loopy import loopy
 from exactfg.derivations.opening import describe_evidence, describe_model, meet
 from exactfg.derivations.options import Keywords, Options
-from exactfg.derivations.pages.blocks import Paragraph, Text, plain
+from exactfg.derivations.pages.blocks import Heading, Paragraph, Step, Text, plain
 from exactfg.derivations.questions import GRAPH_ONLY, Task, method_name, solve, solve_by, statement
 from exactfg.derivations.sentences import NAMES
 from exactfg.derivations.sheet import Sheet
@@ -174,6 +174,9 @@ def _answer(sheet: Sheet, model: Any, questions: Sequence[Asked]) -> None:
         solve(sheet, *first[:3])
         return
     _describe(sheet, model, (), any(each.question.kind not in GRAPH_ONLY for each in questions), True)
+    overview = [Step(f"{number}.", statement(sheet, *each[:2])) for number, each in enumerate(questions, 1)]
+    if all(each.task.label is None for each in questions) and len(questions) > 1:
+        sheet.put_first(Heading(1, plain("Questions")), *overview)
     for number, asked in enumerate(questions, 1):
         try:
             sheet.heading(_heading(number, asked.task), 1)

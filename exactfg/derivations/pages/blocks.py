@@ -95,7 +95,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Step:
-    """A numbered sentence, which the working after it belongs to."""
+    """A numbered sentence, which the working after it belongs to. With no number, it goes on from the last."""
 
     number: str
     text: Text
@@ -122,20 +122,23 @@ class Case(NamedTuple):
 class Working:
     """A general formula, then each entry with the numbers substituted.
 
-    The entries are set as a table if that fits, and if they have several variables or `always_table`.
+    Entries of several variables are set as a table if that fits, with `name` over their values. If they are
+    `options` to choose from, each goes by its states alone.
     """
 
     formula: Line
     variables: tuple[Tex, ...]
+    name: Tex
     cases: tuple[Case, ...]
-    always_table: bool = False
+    options: bool = False
 
 
 @dataclass(frozen=True)
 class Table:
     """`align` has an l, c or r for each column, or = for one that goes on from the last with no gap.
 
-    The first `keys` columns name the row, and are repeated if the table is split.
+    The first `keys` columns name the row, and are repeated if the table is split. The others are
+    states of the variable `over`, if there is one.
     """
 
     head: tuple[Tex, ...]
@@ -143,6 +146,7 @@ class Table:
     align: str
     keys: int = 1
     caption: Tex = ""
+    over: Tex = ""
 
     @classmethod
     def of(

@@ -15,6 +15,7 @@ EQUALS, ABOUT, PLUS, MINUS, TIMES, GIVEN = " = ", r" \approx ", " + ", " - ", r"
 COMMA, THIN, DOTS, SPACE, OVER = ", ", r"\,", r"\cdots ", r"\ ", r" \big/ "
 BESIDE, COLON, QUAD = r"\, ", r"\colon ", r"\quad "
 """Tables that stand side by side are multiplied, with `BESIDE` between them."""
+APART = r",\; "
 OPEN, CLOSE = r"\bigl(", r"\bigr)"
 BLANK, LONG_BLANK = r"\underline{\hspace{7em}}", r"\underline{\hspace{16em}}"
 
@@ -28,6 +29,7 @@ _LEADING = {
 _TRAILING = {
     COMMA: 0.45,
     THIN: 0.17,
+    APART: 0.73,
     BESIDE: 0.17,
     COLON: 0.73,
     r"\rbrack ": 0.28,
@@ -109,7 +111,7 @@ def pieces(tex: Tex, room: float) -> list[Tex]:
     found: list[list[Tex]] = []
     clings = False
     for part in _fitting(tex, room):
-        if found and (clings or part in _TRAILING):
+        if found and (clings or part in _TRAILING or part == "("):
             found[-1].append(part)
         else:
             found.append([part])

@@ -95,8 +95,12 @@ def _table(table: Table) -> str:
         both = zip(classes, cells, strict=True)
         return "<tr>" + "".join(f"<{tag}{kind}>{_math(cell)}</{tag}>" for kind, cell in both) + "</tr>\n"
 
-    caption = f"<caption>{_math(table.caption)}</caption>" * bool(table.caption)
-    return f"<table>{caption}\n{row('th', table.head)}{''.join(row('td', each) for each in table.rows)}</table>\n"
+    parts = [f"<caption>{_math(table.caption)}</caption>\n"] * bool(table.caption)
+    if table.over:
+        spanner = f'<th class="c" colspan="{len(table.head) - table.keys}">{_math(table.over)}</th>'
+        parts.append(f"<tr>{'<td></td>' * table.keys}{spanner}</tr>\n")
+    parts += [row("th", table.head), *(row("td", each) for each in table.rows)]
+    return f"<table>{''.join(parts)}</table>\n"
 
 
 def _text(text: Text) -> str:

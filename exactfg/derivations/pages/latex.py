@@ -27,7 +27,7 @@ PAGE, FRAGMENT = 46.0, 32.5
 _OPENING = rf"""\documentclass[a4paper,fleqn]{{article}}
 \usepackage[textwidth={PAGE * 10:.0f}pt,vmargin=22mm]{{geometry}}
 \usepackage{{booktabs}}
-{tex.PREAMBLE}\setlength{{\mathindent}}{{{INDENT}em}}
+{tex.PREAMBLE}\setlength{{\mathindent}}{{1.2em}}
 \begin{{document}}
 """
 _SETTINGS = r"""\raggedright\allowdisplaybreaks
@@ -36,7 +36,7 @@ _SETTINGS = r"""\raggedright\allowdisplaybreaks
 \setlength{\belowdisplayskip}{0.9ex plus 0.3ex}\setlength{\belowdisplayshortskip}{\belowdisplayskip}
 \renewcommand{\arraystretch}{1.15}
 \def\workstep#1{\vspace{0.4ex}\hangindent=2.2em\makebox[2.2em][l]{\textbf{#1}}}
-\def\workanswer#1{\smallskip{\setlength{\fboxsep}{0.6em}\hspace*{2.2em}$\boxed{#1}$\par}\medskip}"""
+\def\workanswer#1{\smallskip{\setlength{\fboxsep}{0.6em}\hspace*{1.2em}$\boxed{#1}$\par}\medskip}"""
 
 
 def latex(title: str, blocks: Sequence[Block], fragment: bool) -> str:
@@ -79,10 +79,10 @@ def _block(block: Fitted, room: float) -> str:
         case Step(number, text):
             return f"\\workstep{{{_words(number)}}}{_text(text)}"
         case Display(rows, True):
-            return f"\\workanswer{{\\begin{{aligned}}\n{_lines(rows, True)}\n\\end{{aligned}}}}"
+            return f"\\workanswer{{\\begin{{alignedat}}{{1}}\n{_lines(rows, True)}\n\\end{{alignedat}}}}"
         case Display(rows, _, leads):
             display = f"\\begin{{align*}}\n{_lines(rows, False)}\n\\end{{align*}}"
-            return f"\\begingroup\\postdisplaypenalty=10000\n{display}\\endgroup" if leads else display
+            return f"\\begingroup\\samepage\n{display}\\endgroup" if leads else display
         case Tables(tables, centred):
             return _abreast(list(map(_table, tables)), centred)
         case Figure(pictures, caption):
@@ -95,7 +95,7 @@ def _block(block: Fitted, room: float) -> str:
 
 
 def _abreast(boxes: list[str], centred: bool, below: str = "") -> str:
-    placing = r"\medskip\centering" if centred else rf"\leftskip={INDENT + 1}em"
+    placing = r"\medskip\centering" if centred else rf"\leftskip={INDENT}em"
     row = "\\hspace{2em}%\n".join(boxes)
     return f"{{{placing}\\lineskip=2.5ex\n{row}{below}\\par}}\\medskip"
 
@@ -115,12 +115,19 @@ def _lines(rows: Sequence[Row], boxed: bool) -> str:
 
 
 def _table(table: Table) -> str:
-    columns = table.align.replace("=", "@{}l")
-    lines = [f"\\begin{{tabular}}[t]{{{columns}}}"]
+    columns, count = table.align.replace("=", "@{}l"), len(table.head)
+    lines = [f"\\begin{{tabular}}[t]{{{columns}}}", r"\toprule"]
+    if table.over:
+        spanner = f"\\multicolumn{{{count - table.keys}}}{{c}}{{${flat(table.over)}$}}"
+        lines.append(f"{'& ' * table.keys}{spanner} \\\\ \\cmidrule(l){{{table.keys + 1}-{count}}}")
+    lines += [_cells(table.head), r"\midrule", *map(_cells, table.rows), r"\bottomrule", r"\end{tabular}"]
     if table.caption:
-        lines.append(f"\\multicolumn{{{len(table.head)}}}{{c}}{{${flat(table.caption)}$}} \\\\")
-    lines += [r"\toprule", _cells(table.head), r"\midrule", *map(_cells, table.rows), r"\bottomrule"]
-    return "\n".join([*lines, r"\end{tabular}"])
+        lines = [
+            f"\\begin{{tabular}}[t]{{@{{}}c@{{}}}}\n${flat(table.caption)}$ \\\\[-0.5ex]",
+            *lines,
+            r"\end{tabular}",
+        ]
+    return "\n".join(lines)
 
 
 def _cells(row: Sequence[Tex]) -> str:
@@ -140,7 +147,8 @@ def _inline(formula: Tex) -> str:
 
 def _words(text: str) -> str:
     """Text in which even a very long word can break."""
-    return r"\allowbreak{}".join(map(latex_text, _chunks(text)))
+    escaped = r"\allowbreak{}".join(map(latex_text, _chunks(text)))
+    return re.sub(r"(?<=step) (?=[0-9])", "~", escaped)
 
 
 def _chunks(text: str) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Fitting blocks to a width: breaking lines, and splitting tables. All lengths are in ems."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import NamedTuple, TypeAlias, TypeVar
@@ -9,12 +9,12 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from exactfg.derivations.pages.blocks import (
     Block,
     Case,
-    Side,
     Equations,
     Figure,
     Heading,
     Line,
     Paragraph,
+    Side,
     Step,
     Table,
     Tables,
@@ -26,17 +26,17 @@ from exactfg.derivations.pages.formulas import (
     COLON,
     COMMA,
     EQUALS,
-    flat,
+    QUAD,
     Tex,
     broken,
+    flat,
     joined,
     width,
-    words,
 )
 
 T = TypeVar("T")
 
-INDENT = 2.2
+INDENT = 3.4
 _COLUMN_GAP, _TABLE_GAP = 1.2, 2.0
 _MOST_ROWS, _MOST_BOXED = 24, 16
 _WIDEST_NAME = 4.6
@@ -48,7 +48,6 @@ class Row(NamedTuple):
 
     left: Tex
     right: Tex
-    starts: bool
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ Fitted: TypeAlias = Heading | Paragraph | Step | Display | Tables | Figure
 
 def fit(blocks: Sequence[Block], room: float) -> Iterator[Fitted]:
     """The blocks in forms that are no wider than `room`, and that a page can break between."""
-    room -= 1  # What an alignment keeps free at its end.
+    room -= 0.3
     names = (case.line.left for block in blocks if isinstance(block, Working) for case in block.cases)
     by_state = any(width(name[0]) > _WIDEST_NAME for name in names if not isinstance(name, str))
     for block in blocks:
@@ -87,8 +86,15 @@ def _rows(lines: Sequence[Line], room: float) -> tuple[Row, ...]:
     """Left sides go before the alignment point, unless they would leave too little room after it."""
     widest = max(width(line.left) for line in lines)
     needed = max((width(tuple(side)) for line in lines for side in line.sides), default=0)
-    aligned = widest + min(needed, max(room * 0.55, 26)) <= room
-    room -= widest * aligned
+    stacked = _rows_after(lines, room, aligned=False)
+    if widest + min(needed, 20) > room:
+        return stacked
+    aligned = _rows_after(lines, room - widest, aligned=True)
+    spares_a_break = needed + 1 <= room < widest + needed
+    return stacked if len(stacked) < len(aligned) + spares_a_break else aligned
+
+
+def _rows_after(lines: Sequence[Line], room: float, aligned: bool) -> tuple[Row, ...]:
     rows = []
     for line in lines:
         printed = [] if aligned else _hanging(line.left, room)
@@ -96,9 +102,9 @@ def _rows(lines: Sequence[Line], room: float) -> tuple[Row, ...]:
             if printed and width((printed[-1], side)) <= room and not _continues(printed[-1], line):
                 printed[-1] = (printed[-1], side)
             else:
-                printed += _hanging(side if aligned else (r"\quad ", side), room)
+                printed += _hanging(side if aligned else (QUAD, side), room)
         lefts = [line.left] if aligned else []
-        rows += [Row(*pair, at == 0) for at, pair in enumerate(zip_longest(lefts, printed, fillvalue=""))]
+        rows += [Row(*pair) for pair in zip_longest(lefts, printed or [""], fillvalue="")]
     return tuple(rows)
 
 
@@ -114,27 +120,29 @@ def _hanging(tex: Tex, room: float) -> list[Tex]:
 
 
 def _working(block: Working, room: float, by_state: bool) -> Iterator[Fitted]:
-    if (len(block.variables) > 1 or block.always_table) and block.cases:
+    room -= INDENT
+    formula = Display(_rows([block.formula], room), leads=True)
+    if len(block.variables) > 1:
         table = _as_table(block)
-        if table_width(table) <= room - INDENT:
-            yield Display(_rows([block.formula], room - INDENT), leads=True)
-            abreast = 2 * table_width(table) + _TABLE_GAP <= room - INDENT and len(table.rows) > 5
+        if table_width(table) <= room:
+            abreast = 2 * table_width(table) + _TABLE_GAP <= room and len(table.rows) > 5
             parts = _evenly(table.rows, min(math.ceil(len(table.rows) / (1 + abreast)), _MOST_ROWS))
+            yield formula
             yield Tables(tuple(replace(table, rows=tuple(part)) for part in parts), centred=False)
             return
     lines = []
     for _, (left, (*sides, last)), mark in block.cases:
-        lines.append(Line(left, (*sides, last._replace(tex=(last.tex, r"\quad ", mark)) if mark else last)))
-    formula = _rows([block.formula], room - INDENT)
-    together = _rows([block.formula, *lines], room - INDENT)
-    if by_state or block.always_table:
+        lines.append(Line(left, (*sides, last._replace(tex=(last.tex, QUAD, mark)) if mark else last)))
+    together = _rows([block.formula, *lines], room)
+    by_state |= block.options or len(block.variables) > 1
+    if by_state:
         lines = [_by_state(case, line) for case, line in zip(block.cases, lines, strict=True)]
-    apart = _rows(lines, room - INDENT - 1)
-    if not (by_state or block.always_table) and len(together) <= len(formula) + len(apart):
+    apart = _rows(lines, room - 1)
+    if not by_state and len(together) <= len(formula.rows) + len(apart):
         yield Display(together)
     else:
-        yield Display(formula, leads=True)
-        yield Display(tuple(row._replace(left=(r"\quad ", row.left)) for row in apart))
+        yield formula
+        yield Display(tuple(row._replace(left=(QUAD, row.left)) for row in apart))
 
 
 def _by_state(case: Case, line: Line) -> Line:
@@ -147,20 +155,15 @@ def _by_state(case: Case, line: Line) -> Line:
 def _as_table(block: Working) -> Table:
     """The states, the arithmetic if there is any, and the result."""
     worked = any(len(case.line.sides) > 1 for case in block.cases)
+    marked = any(case.mark for case in block.cases)
     rows = []
     for states, (_, (first, *rest)), mark in block.cases:
         opening: Tex = first.tex if first.relation == EQUALS else tuple(first)
         result: Tex = ("{}", *map(tuple, rest or [first])) if worked else opening
-        rows.append(
-            (*states, *[opening if rest else ""] * worked, (result, r"\quad ", mark) if mark else result)
-        )
+        rows.append((*states, *[opening if rest else ""] * worked, result, *[mark] * marked))
     keys = len(block.variables)
-    head = (
-        *block.variables,
-        *[words("working")] * worked,
-        (r"\quad ", words("value")) if worked else words("value"),
-    )
-    return Table(head, tuple(rows), "l" * keys + ("l=" if worked else "l"), keys)
+    head = (*block.variables, block.name, *[""] * (worked + marked))
+    return Table(head, tuple(rows), "l" * (keys + 1) + "=" * worked + "l" * marked, keys)
 
 
 def _widths(table: Table) -> list[float]:
@@ -169,7 +172,11 @@ def _widths(table: Table) -> list[float]:
 
 def table_width(table: Table) -> float:
     """With the gaps between its columns."""
-    return max(sum(_widths(table)) + _COLUMN_GAP * len(table.head), width(table.caption) + _COLUMN_GAP)
+    return max(
+        sum(_widths(table)) + _COLUMN_GAP * len(table.head),
+        width(table.caption),
+        sum(_widths(table)[: table.keys]) + width(table.over) + _COLUMN_GAP * (table.keys + 1),
+    )
 
 
 def _tables(block: Tables, room: float) -> Iterator[Fitted]:

@@ -56,8 +56,12 @@ def _table(table: Table) -> str:
         return "| " + " | ".join(map(_math, cells)) + " |"
 
     rule = "|" + "".join({"r": "--:|", "c": ":-:|"}.get(side, ":--|") for side in table.align)
+    head = [
+        (table.over, " = ", cell) if table.over and at >= table.keys else cell
+        for at, cell in enumerate(table.head)
+    ]
     caption = [_math(table.caption), ""] if table.caption else []
-    return "\n".join([*caption, row(table.head), rule, *map(row, table.rows)])
+    return "\n".join([*caption, row(head), rule, *map(row, table.rows)])
 
 
 def _math(tex: Tex) -> str:
