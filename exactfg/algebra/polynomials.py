@@ -24,7 +24,7 @@ from exactfg.limits import check_memory, current
 
 _OBJECT_SIZE = 150
 _WATCHED_SIZE = 2**16
-_lengths = np.frompyfunc(len, 1, 1)
+_lengths: Any = np.frompyfunc(len, 1, 1)
 
 
 class Polynomials(Ring):

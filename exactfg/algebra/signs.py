@@ -15,6 +15,7 @@ from exactfg.algebra.balls import MAX_PRECISION, Ball, ball, exact_value, proved
 from exactfg.algebra.forms import brief
 from exactfg.algebra.generators import Generators
 from exactfg.algebra.numbers import rational
+from exactfg.algebra.powers import Power
 from exactfg.algebra.sparse import Polynomial
 from exactfg.errors import UndecidedComparison
 
@@ -108,9 +109,10 @@ class Signs:
     @cached_property
     def _bounds(self) -> list[Range | None]:
         """Rational ends for each generator, and None for a constant."""
-        return [self._bounds_of(value) if value.free_symbols else None for value in self.generators.values]
+        pairs = zip(self.generators.powers, self.generators.values, strict=True)
+        return [self._bounds_of(power, value) if value.free_symbols else None for power, value in pairs]
 
-    def _bounds_of(self, value: sympy.Expr) -> Range:
+    def _bounds_of(self, power: Power, value: sympy.Expr) -> Range:
         if value.is_Symbol:
             return self._symbol_ranges[value]
         ranges = {symbol: self._symbol_ranges[symbol] for symbol in value.free_symbols}
@@ -119,19 +121,17 @@ class Signs:
         if abs(around) < 2**64:
             around += arb(0, 2.0**-100)
             low, high = exact_value(around.lower()), exact_value(around.upper())
-        base, exponent = value.as_base_exp()
-        signed = {x: _like(x, ends) for x, ends in ranges.items()}
-        if base.is_number and base.is_positive and (base - 1).is_positive:
-            above = exponent.xreplace(signed)
+        base, exponent = power.base, power.exponent
+        if power.is_exponential:
+            # A monomial keeps its sign where a symbol is 0, if it is defined there.
+            above = exponent.xreplace({x: _like(x, ends, power.is_independent) for x, ends in ranges.items()})
             low = max(low, sympy.Integer(bool(above.is_nonnegative)))
-            high = min(high, sympy.S.One) if above.is_nonpositive else high
-        elif value.xreplace(signed).is_nonnegative or (exponent.is_Rational and not exponent.is_Integer):
+            return low, min(high, sympy.S.One) if above.is_nonpositive else high
+        is_root = exponent == 1 and value != base
+        if is_root or value.xreplace({x: _like(x, ends) for x, ends in ranges.items()}).is_nonnegative:
             low = max(low, sympy.S.Zero)
-            high = (
-                min(high, sympy.S.One)
-                if base.is_Symbol and exponent.is_positive and ranges[base][1] <= 1
-                else high
-            )
+        if is_root and base.is_Symbol and ranges[base][1] <= 1:
+            high = min(high, sympy.S.One)
         return low, high
 
     def _sign_in_one_piece(self, polynomial: Polynomial, strict: bool = False) -> int | None:
@@ -263,10 +263,13 @@ def _ball_of(ends: Range) -> Ball:
     return ball(ends[0]).union(ball(ends[1])) if all(end.is_finite for end in ends) else arb(0, "inf")
 
 
-def _like(symbol: sympy.Symbol, ends: Range) -> sympy.Symbol:
+def _like(symbol: sympy.Symbol, ends: Range, without_zero: bool = False) -> sympy.Symbol:
     """A symbol of which sympy assumes the sign that a range gives."""
-    facts = {"nonnegative": True} if ends[0] >= 0 else {"nonpositive": True} if ends[1] <= 0 else {}
-    return sympy.Symbol(symbol.name, real=True, **facts)
+    low, high = ends
+    if low < 0 < high:
+        return sympy.Symbol(symbol.name, real=True)
+    size = sympy.Symbol(symbol.name, nonnegative=True, nonzero=(without_zero or 0 not in ends) or None)
+    return size if low >= 0 else -size
 
 
 def _outside(end: sympy.Expr, side: int) -> sympy.Expr:

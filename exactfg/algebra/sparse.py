@@ -42,7 +42,7 @@ def check_terms(terms: int) -> None:
 def term_size(sample: Polynomial, bits: int) -> int:
     """The bytes that a term takes, if its coefficient has `bits` bits."""
     width = max(8, int(sample.total_degree()).bit_length() + 2)
-    return 16 + sample.context().nvars() * width // 8 + (bits // 8 + 32 if bits > 62 else 0)
+    return 16 + int(sample.context().nvars()) * width // 8 + (bits // 8 + 32 if bits > 62 else 0)
 
 
 def norm_bits(polynomial: Polynomial) -> int:

@@ -91,8 +91,10 @@ def regions(given: Given, variables: Scope) -> tuple[Region, ...]:
             gaps = [*holes, *ring.roots(cell.total)]
             states = given.states({name: cell.positions[name] for name in variables})
             for low, high in pairwise(_cut(cell.low, cell.high, gaps)):
-                is_open = [_is_among(end, gaps) or bool(end.value.is_infinite) for end in (low, high)]
-                found.append(Region(symbol, low.value, high.value, *is_open, states, as_sympy(cell.weight)))
+                left, right = (_is_among(end, gaps) or bool(end.value.is_infinite) for end in (low, high))
+                found.append(
+                    Region(symbol, low.value, high.value, left, right, states, as_sympy(cell.weight))
+                )
     return tuple(found)
 
 
