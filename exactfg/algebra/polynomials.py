@@ -76,6 +76,12 @@ class Polynomials(Ring):
             return rational(numerator, denominator)
         return quotient(self.polynomial(numerator), self.polynomial(denominator), self._divisors)
 
+    def ratio_of(self, above: Table, below: Table) -> Number:
+        """The ratio of two tables of one cell. Their denominators mostly cancel, so that is done first."""
+        ours, theirs = sparse.cancelled(*map(self.polynomial, (above.denominator, below.denominator)))
+        top, bottom = self.multiply(above.array.item(), theirs), self.multiply(below.array.item(), ours)
+        return self.quotient(top, bottom)
+
     def is_zero(self, element: Any) -> bool:
         return self.signs.is_zero(element) if type(element) is fmpz_mpoly else not element
 

@@ -242,3 +242,12 @@ def test_an_entry_past_the_budget_or_with_a_hidden_zero_divisor_is_refused():
         first("(p + q + r)^10000", 1)
     with pytest.raises(fg.ModelError, match="which is 0"):
         first("1/((p + 1)^2 - p^2 - 2*p - 1)", 1)
+
+
+def test_two_totals_are_divided_without_multiplying_out_the_denominator_that_they_share():
+    shared = "*".join(f"(1 + x{i})" for i in range(10))
+    tables = [Entries.read(f"p/({shared})"), Entries.read(f"(p + 1)/(3*q*{shared})")]
+    ring = ring_for(tables)
+    above, below = (ring.table((), entries) for entries in tables)
+    with fg.budget(terms=1500):
+        assert ring.ratio_of(above, below) == 3 * p * q / (p + 1)
