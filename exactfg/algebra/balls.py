@@ -38,9 +38,11 @@ def ball(expression: sympy.Expr, known: Mapping[sympy.Symbol, Ball] | None = Non
         base, power = ball(expression.base, known), int(expression.exp)
         # Arb's power of a ball that holds 0 is not finite, though a product of such balls is.
         return arb(0, base.abs_upper() ** power) if power > 0 and base.contains(0) else base**power
-    if isinstance(expression, sympy.CRootOf) and expression.is_real:
-        radius = sympy.Rational(1, 2**flint.ctx.prec)
-        return ball(expression.eval_rational(radius)) + arb(0, ball(radius))
+    if isinstance(expression, sympy.CRootOf):
+        # Both libraries list the real roots first, in increasing order. sympy's own refinement takes seconds.
+        dense = flint.fmpz_poly([int(c) for c in reversed(expression.poly.all_coeffs())])
+        reals = [root.real for root, _ in dense.complex_roots() if root.imag.is_zero()]
+        return reals[expression.index] if expression.index < len(reals) else arb.nan()
     if expression.func not in _FUNCTIONS:
         return arb.nan()
     return _FUNCTIONS[expression.func](*(ball(argument, known) for argument in expression.args))

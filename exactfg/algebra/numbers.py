@@ -22,12 +22,45 @@ class Formula(ABC):
     def conditions(self) -> tuple[sympy.Basic, ...]:
         """What must be true of the symbols for the result to hold, such as `Ne(p, 0)`."""
 
+    @property
+    @abstractmethod
+    def symbols(self) -> tuple[sympy.Symbol, ...]:
+        """The symbols in the result, in alphabetical order."""
+
+    @abstractmethod
+    def substitute(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> "Number":
+        """The same as `at`, but a result that is not rational stays a formula, and keeps its conditions."""
+
     @abstractmethod
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> sympy.Expr:
         """The exact result with values in place of symbols. It is an error if a condition then fails."""
 
 
 Number: TypeAlias = sympy.Expr | Formula
+
+
+class Constant(Formula):
+    """A rational answer in the shape of a formula, for a question that its model's symbols do not affect."""
+
+    def __init__(self, value: sympy.Rational) -> None:
+        self._value = value
+
+    expression = property(lambda self: self._value)
+    conditions = symbols = ()
+
+    def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> sympy.Expr:
+        return self._value
+
+    substitute = at
+
+    def __eq__(self, other: Any) -> bool:
+        return bool(other == self._value)
+
+    def __hash__(self) -> int:
+        return hash(self._value)
+
+    def __repr__(self) -> str:
+        return str(gmpy2.mpq(self._value.p, self._value.q))
 
 
 def rational(numerator: Any, denominator: Any) -> sympy.Rational:

@@ -59,7 +59,7 @@ def decimal_text(number: Any, significant: int = 6) -> tuple[str, bool] | None:
     >>> decimal_text(sympy.Rational(9, 35)), decimal_text(sympy.Rational(1, 4))
     (('0.257143', False), ('0.25', True))
     """
-    if isinstance(number, Formula) and getattr(number, "symbols", None):
+    if isinstance(number, Formula) and number.symbols:
         return None
     value = as_sympy(number)
     if value.free_symbols:
@@ -67,7 +67,7 @@ def decimal_text(number: Any, significant: int = 6) -> tuple[str, bool] | None:
     exact = bool(value.is_Rational)
     if not exact:
         near = value.evalf(significant + 30)
-        if not near.is_Number:
+        if not (near.is_Number and near.is_finite):
             return None
         value = sympy.Rational(near)
     size = abs(gmpy2.mpq(value.p, value.q))

@@ -38,6 +38,17 @@ class Ring(ABC):
     def matmul(self, left: Array, right: Array, left_bits: int, right_bits: int) -> tuple[Array, int]:
         """The products of two stacks of matrices, and `Table.bits` for them."""
 
+    def multiply(self, left: Any, right: Any) -> Any:
+        """The product of two elements."""
+        return left * right
+
+    def ratio_of(self, above: Table, below: Table) -> Number:
+        """The ratio of two tables of one cell."""
+        top, bottom = above.array.item(), below.array.item()
+        if above.denominator != below.denominator:
+            top, bottom = top * below.denominator, bottom * above.denominator
+        return self.quotient(top, bottom)
+
     def is_zero(self, element: Any) -> bool:
         """Whether an element is zero whatever the values of the symbols."""
         return not element

@@ -80,8 +80,12 @@ class Backtracker:
         This is Lawler's partition, as Nilsson (1998) applied it: the next best follows an earlier assignment up
         to some turn, takes another option there, and the best options after it.
         """
-        ring = self._ring
-        heavier: Any = cmp_to_key(lambda a, b: ring.compare(b[0] * a[1], a[0] * b[1]))  # type: ignore[index]
+        ring, times = self._ring, self._ring.multiply
+
+        @cmp_to_key
+        def heavier(a: tuple[Any, Any], b: tuple[Any, Any]) -> int:
+            return ring.compare(times(b[0], a[1]), times(a[0], b[1]))
+
         arrival = count()
         heap: list[Any] = [(None, 0, (1, 1), {}, {}, 0)]
         while heap:
@@ -93,6 +97,6 @@ class Backtracker:
                 taken = choice.best[0]
                 for at, weight in enumerate(choice.weights):
                     if at != taken and not ring.is_zero(weight):
-                        ratio = top * weight, bottom * choice.weights[taken]
+                        ratio = times(top, weight), times(bottom, choice.weights[taken])
                         change = dict(zip(choice.variables, choice.options[at], strict=True))
                         heappush(heap, (heavier(ratio), next(arrival), ratio, assignment, change, turn + 1))

@@ -71,7 +71,8 @@ class Search:
 
     def weight(self, top: Any = 1, bottom: Any = 1) -> Number:
         """The best weight, times a ratio."""
-        return self._ring.quotient(self._best.array.item() * top, self._best.denominator * bottom)
+        ring, best = self._ring, self._best
+        return ring.quotient(ring.multiply(best.array.item(), top), ring.multiply(best.denominator, bottom))
 
     def positions(self, found: dict[str, int]) -> dict[str, int]:
         """An assignment of the pruned model as one of the model."""

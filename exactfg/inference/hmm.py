@@ -203,9 +203,7 @@ class ForwardBackward(_Chain):
     def _filtered(self, t: int) -> Distribution:
         workings, name = self.run.workings, self.variable(t)
         elements = workings.raw(self.forward_ref(t)).elements((name,))
-        if not workings.ring.can_divide_by(sum(elements)):
-            raise self.run.given.impossible()
-        return Distribution([self.graph.variable(name)], workings.numbers(elements, sum(elements)))
+        return Distribution([self.graph.variable(name)], workings.normalised(elements))
 
     def _smoothed(self, t: int) -> Distribution:
         return self.run.marginal(self.variable(t))

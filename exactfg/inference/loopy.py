@@ -40,9 +40,7 @@ class Approximation(Shown):
         """The normalised belief after a round, by default the last."""
         found = self.given.model.variable(variable)
         elements = self.workings.raw(belief(found.name, self._round(round, 0))).elements([found.name])
-        if not self.workings.ring.can_divide_by(sum(elements)):
-            raise self.given.impossible()
-        return ApproximateBelief([found], self.workings.numbers(elements, sum(elements)))
+        return ApproximateBelief([found], self.workings.normalised(elements))
 
     @property
     def beliefs(self) -> dict[str, ApproximateBelief]:

@@ -97,10 +97,7 @@ def probability_of(given: Given, event: Mapping[str, int]) -> Number:
             pruned.narrow(name, [left.index(position)])
     narrowed = Solver(pruned, relevant, solver.ring)
     (above,) = narrowed.run(narrowed.plan_products(Product(relevant)))
-    top, bottom = above.array.item(), below.array.item()
-    if above.denominator != below.denominator:
-        top, bottom = top * below.denominator, bottom * above.denominator
-    return solver.ring.quotient(top, bottom)
+    return solver.ring.ratio_of(above, below)
 
 
 def partition(model: FactorGraph, **keywords: Unpack[Keywords]) -> sympy.Expr:

@@ -84,14 +84,14 @@ def regions(given: Given, variables: Scope) -> tuple[Region, ...]:
     values = [as_sympy(e.value) for table in everything if table.symbols for e in table.pool]
     ring = _AtSample(tables, given, symbol)
     own = [value for value in dict.fromkeys(values) if value.free_symbols == {symbol}]
-    stretches, holes = _valid_stretches(own, ring.signs, symbol)
+    stretches, holes = valid_stretches(own, ring.signs, symbol)
     found = []
     for stretch in stretches:
         for cell in _merged(_cells(ring, given, variables, *stretch)):
             gaps = [*holes, *ring.roots(cell.total)]
             states = given.states({name: cell.positions[name] for name in variables})
             for low, high in pairwise(_cut(cell.low, cell.high, gaps)):
-                left, right = (_is_among(end, gaps) or bool(end.value.is_infinite) for end in (low, high))
+                left, right = (is_among(end, gaps) or bool(end.value.is_infinite) for end in (low, high))
                 found.append(
                     Region(symbol, low.value, high.value, left, right, states, as_sympy(cell.weight))
                 )
@@ -150,7 +150,7 @@ def _only_symbol(tables: Sequence[Entries], everything: Sequence[Entries]) -> sy
     return symbols.pop()
 
 
-def _valid_stretches(
+def valid_stretches(
     entries: Sequence[sympy.Expr], known: Signs, symbol: sympy.Symbol
 ) -> tuple[list[tuple[Point, Point]], list[Point]]:
     """The intervals of the range in which no entry is negative, and the points where one is not defined."""
@@ -173,7 +173,7 @@ def _valid_stretches(
     for start, end in pairwise(_cut(low, high, holes + points) if low < high else ()):
         sample = between(start, end)
         if all(_sign_at(generators, weight, symbol, sample) > 0 for generators, weight in unsure):
-            joins = stretches and stretches[-1][1] is start and not _is_among(start, holes)
+            joins = stretches and stretches[-1][1] is start and not is_among(start, holes)
             stretches.append((stretches.pop()[0] if joins else start, end))
     if not stretches:
         raise ModelError(
@@ -220,7 +220,7 @@ def _cut(low: Point, high: Point, points: Sequence[Point]) -> list[Point]:
     return [*cuts, high]
 
 
-def _is_among(point: Point, points: Sequence[Point]) -> bool:
+def is_among(point: Point, points: Sequence[Point]) -> bool:
     return any(point.compare(other) == 0 for other in points)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy
 
-from exactfg.algebra.numbers import Number, as_sympy
+from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.ring import Ring
 from exactfg.algebra.table import Scope, objects
 from exactfg.errors import ModelError, UnknownName, listing
@@ -138,10 +138,9 @@ class Run(Shown):
         """The posterior of some variables: from one belief if they share one, and by clamping if not."""
         self._require(maximising=False, instead="Use .max_marginal(variable)")
         scope = self.given.scope(variables) or self.keep
-        if not self.workings.ring.can_divide_by(self.workings.raw(PARTITION).array.item()):
-            raise self.given.impossible()
+        total = self.workings.raw(PARTITION).array.item()
         elements, _ = self._joint(scope, whole=False)
-        return Distribution(self._variables(scope), self.workings.numbers(elements, sum(elements)))
+        return Distribution(self._variables(scope), self.workings.normalised(elements, total))
 
     def weights(self, *variables: Any) -> Weights:
         """The unnormalised marginal, P(variables, evidence) in a Bayes net; if maximising, the max-marginal."""
@@ -166,9 +165,7 @@ class Run(Shown):
 
     def _maximum(self) -> Maximum:
         table = self.workings.raw(PARTITION)
-        if not self.workings.ring.can_divide_by(table.array.item()):
-            raise self.given.impossible()
-        weight: Number = self.workings.ring.quotient(table.array.item(), table.denominator)
+        weight = self.workings.dividing_by(table.array.item()).quotient(table.array.item(), table.denominator)
         return Maximum(weight, self.backtracker().ties)
 
     @property

@@ -1,6 +1,7 @@
 """A textbook plan with its tables kept, each computed when it is first read."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -77,6 +78,19 @@ class Workings:
     def numbers(self, elements: Sequence[Any], denominator: Any) -> list[Number]:
         """Each element over one denominator."""
         return [self.ring.quotient(element, denominator) for element in elements]
+
+    def normalised(self, elements: Sequence[Any], total: Any = None) -> list[Number]:
+        """Each element over their sum. That sum, or the `total` weight if it is given, must not be 0."""
+        own = sum(elements)
+        ring = self.dividing_by(own if total is None else total)
+        return [ring.quotient(element, own) for element in elements]
+
+    def dividing_by(self, total: Any) -> Ring:
+        """A ring whose results hold on condition that `total` is not 0. The plan's own tables need no such condition."""
+        ring = copy(self.ring)
+        if not ring.can_divide_by(total):
+            raise self.given.impossible()
+        return ring
 
     def _source(self, ref: Ref) -> Table:
         written = self.written(ref)

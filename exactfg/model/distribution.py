@@ -55,7 +55,7 @@ class Weights(Mapping[Any, sympy.Expr], Shown):
 
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Self:
         """The exact table with values in place of symbols."""
-        numbers = [n.at(values, **named) if isinstance(n, Formula) else n for n in self.numbers]
+        numbers = [n.substitute(values, **named) if isinstance(n, Formula) else n for n in self.numbers]
         return type(self)(self.variables, numbers)
 
     def log(self) -> "Weights":
@@ -107,7 +107,7 @@ class Weights(Mapping[Any, sympy.Expr], Shown):
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Weights):
-            return self.variables == other.variables and list(self.values()) == list(other.values())
+            return self.variables == other.variables and self.numbers == other.numbers
         return super().__eq__(other)
 
     def __hash__(self) -> int:

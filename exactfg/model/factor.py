@@ -90,7 +90,7 @@ class Factor(Shown):
         numerators = self._entries.numerators
         if numerators is None or numerators.min() < 0:
             for entry in self._entries.pool:
-                if as_sympy(entry.value).is_negative:
+                if _is_negative(as_sympy(entry.value)):
                     raise ModelError(
                         f"the entry {entry_text(entry)} is negative. Weights must be 0 or more; "
                         "for log weights, use Factor.from_log."
@@ -183,6 +183,8 @@ class Factor(Shown):
 
     def substitute(self, values: Mapping[Any, Any]) -> "Factor":
         """The factor with values in place of those of its symbols that `values` names."""
+        from exactfg.algebra.building import rebuilt
+
         by_name = {label(symbol): as_sympy(read_entry(value).value) for symbol, value in values.items()}
         changes = {symbol: by_name[symbol.name] for symbol in self._entries.symbols if symbol.name in by_name}
 
@@ -191,7 +193,7 @@ class Factor(Shown):
             if not value.free_symbols & changes.keys():
                 return entry
             try:
-                return read_entry(value.xreplace(changes))
+                return read_entry(rebuilt(value, changes))
             except ExactFGError as error:
                 raise error.within(f"{self.title}, at these values of {entry_text(entry)}") from None
 
@@ -241,7 +243,7 @@ class Factor(Shown):
         ring = ring_for([self._entries, other._entries])
         ours, theirs = (ring.table(factor.scope, factor.entries) for factor in (self, other))
         return all(
-            ring.is_zero(a * theirs.denominator - b * ours.denominator)
+            ring.is_zero(ring.multiply(a, theirs.denominator) - ring.multiply(b, ours.denominator))
             for a, b in zip(ours.elements(self._scope), theirs.elements(self._scope), strict=True)
         )
 
@@ -295,6 +297,15 @@ class Factor(Shown):
         weights = [as_sympy(ring.quotient(element, table.denominator)) for element in table.elements(keep)]
         members = {label(each): each for factor in factors for each in factor._members(factor.scope)}
         return Factor([members[name] for name in keep], Entries.flat(weights, table.aligned(keep).shape))
+
+
+def _is_negative(value: sympy.Expr) -> bool:
+    """sympy gives up on a constant that is very near 0, and ball arithmetic does not."""
+    if value.is_negative is None and not value.free_symbols:
+        from exactfg.algebra.balls import ball, can_enclose, proved_sign
+
+        return can_enclose(value) and proved_sign(lambda: ball(value), most=2**13) == -1
+    return bool(value.is_negative)
 
 
 def positions(variables: Sequence[Variable], states: Any) -> tuple[int, ...]:

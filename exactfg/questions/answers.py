@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 import sympy
 
-from exactfg.algebra.numbers import Formula, Number, as_sympy
+from exactfg.algebra.numbers import Constant, Formula, as_sympy
 from exactfg.errors import ModelError
 from exactfg.graphs.structure import markov_blanket, separated
 from exactfg.inference.best import most_probable, top_k
@@ -36,7 +36,7 @@ def ask(model: Any, question: str | Question, **choices: Unpack[Choices]) -> Any
     return as_sympy(found) if isinstance(found, Formula) else found
 
 
-def formula(model: Any, question: str | Question) -> Number:
+def formula(model: Any, question: str | Question) -> Formula:
     """A single number as a `Formula`, which has `.conditions`, `.at(...)` and `.expression`.
 
     A large one prints and evaluates much faster than the sympy expression that `ask` returns.
@@ -48,7 +48,7 @@ def formula(model: Any, question: str | Question) -> Number:
     found = answer(*read_question(model, question))
     if not isinstance(found, Formula | sympy.Expr):
         raise ModelError(f"{question} does not ask for one number. Give each variable a state, as in P(A=a).")
-    return found
+    return found if isinstance(found, Formula) else Constant(found)
 
 
 def answer(model: FactorGraph, question: Question, **choices: Unpack[Choices]) -> Any:

@@ -20,7 +20,7 @@ from exactfg.algebra.real_roots import Point, Roots
 from exactfg.algebra.signs import Signs
 from exactfg.errors import UndecidedComparison
 from exactfg.inference.queries import partition
-from exactfg.inference.regions import _is_among
+from exactfg.inference.regions import is_among
 from exactfg.questions.answers import answer
 from exactfg.questions.question import Question
 from exactfg.sensitivity.scalars import tidied
@@ -129,11 +129,11 @@ class _Curve:
             inside = [point for point in (*gaps, *turns) if low < point < high]
             for place, sides in [(low, "+"), *((point, "+-") for point in inside), (high, "-")]:
                 is_end = place is low or place is high
-                if (is_end and place.value.is_infinite) or _is_among(place, singular):
+                if (is_end and place.value.is_infinite) or is_among(place, singular):
                     yield from (_Candidate(place, self._limit(place, side), False) for side in sides)
                 else:
-                    value = self._at_turn(place) if _is_among(place, turns) else self._at(place)
-                    yield _Candidate(place, value, not _is_among(place, gaps))
+                    value = self._at_turn(place) if is_among(place, turns) else self._at(place)
+                    yield _Candidate(place, value, not is_among(place, gaps))
 
     def _turning_points(self) -> list[Point]:
         slope = sympy.diff(self.formula, self.x)

@@ -12,7 +12,7 @@ from exactfg.algebra.printing import exact_text
 from exactfg.algebra.real_roots import Point
 from exactfg.algebra.signs import Signs
 from exactfg.errors import ModelError, UnknownName, listing
-from exactfg.inference.regions import _valid_stretches
+from exactfg.inference.regions import valid_stretches
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.variable import label
 from exactfg.questions.question import Question
@@ -68,7 +68,7 @@ class Sweep:
         factors = [*self.model.factors, *self.question.likelihood.values()]
         values = [as_sympy(entry.value) for f in factors if f.entries.symbols for entry in f.entries.pool]
         own = [value for value in dict.fromkeys(values) if value.free_symbols == {self.symbol}]
-        return _valid_stretches(own, self.signs(Generators([self.symbol])), self.symbol)
+        return valid_stretches(own, self.signs(Generators([self.symbol])), self.symbol)
 
 
 def _narrowed(model: FactorGraph, name: str, interval: Any) -> FactorGraph:

@@ -150,3 +150,27 @@ def test_the_oracle_tells_near_formulas_apart():
     assert equal((sympy.cbrt(2) + 1) * (sympy.cbrt(4) - sympy.cbrt(2) + 1), sympy.Integer(3))
     assert not equal(exp(p) + Rational(1, 10**50), exp(p))
     assert not equal(sympy.sqrt(1 - p) + 1, sympy.sqrt(2 - p))
+
+
+def test_a_posteriors_condition_does_not_leak_into_the_messages_of_its_run():
+    run = fg.sum_product(fg.FactorGraph({"A": [0, 1]}, [fg.Factor(["A"], ["p", "p*q"])]))
+    assert run.marginal("A").at(q=1).conditions == (sympy.Ne(sympy.Symbol("p"), 0),)
+    assert list(run.message("f1", "A").at(p=0).values()) == [0, 0]
+
+
+def test_a_formula_that_no_symbol_affects_still_evaluates():
+    net = fg.BayesNet(
+        {"A": [0, 1], "B": [0, 1]}, [fg.Factor(["A"], ["p", "1 - p"]), fg.Factor(["B"], [0.25, 0.75])]
+    )
+    found = fg.formula(net, "P(B=0)")
+    assert found == found.at(p=0.3) == found.expression == sympy.Rational(1, 4)
+    assert (str(found), found.conditions) == ("1/4", ())
+
+
+def test_a_constant_that_is_barely_negative_is_refused():
+    with pytest.raises(fg.ModelError, match="negative"):
+        fg.Factor(["A"], ["2 - exp(1e-200) - exp(-1e-200)", 1])
+
+
+def test_the_logarithm_of_zero_prints():
+    assert "-oo" in str(fg.query(fg.example("voting"), "Age", evidence={"Age": "Old"}).log())
