@@ -7,12 +7,12 @@ from typing import Any, Unpack
 
 from exactfg.algebra.printing import exact_text
 from exactfg.checking.comparing import EXACT, PROPORTIONAL, ROUNDED, UNREADABLE, WRONG, Strictness
-from exactfg.checking.forms import Numbers, form_for
-from exactfg.checking.problem import MESSAGES, Problem
-from exactfg.checking.slips import SLIPS
+from exactfg.checking.forms import Assignments, Form, VariableSet, YesOrNo
+from exactfg.checking.numeric import Numbers
+from exactfg.checking.outcomes import CHANCE_DIGITS, Outcome, outcomes
+from exactfg.checking.problem import ASSIGNMENTS, MESSAGES, Problem
 from exactfg.checking.verdict import Verdict
 from exactfg.errors import ExactFGError, ParseError, UnknownName
-from exactfg.progress import track
 from exactfg.questions.methods import Choices
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
@@ -20,6 +20,11 @@ from exactfg.questions.reading import read_question
 MAX_LENGTH = 20_000
 """Characters in an answer, beyond four times those of the right one."""
 
+_FORMS: dict[str, type[Form]] = {
+    "independent": YesOrNo,
+    "blanket": VariableSet,
+    **dict.fromkeys(ASSIGNMENTS, Assignments),
+}
 _CAUSES_TOLD = 3
 _PRAISE = {
     EXACT: "Correct.",
@@ -73,13 +78,16 @@ class Checker:
             options.get("exact", False), options.get("digits"), options.get("tolerance")
         )
         choices = Choices(method=options.get("method"), order=options.get("order"), root=options.get("root"))
-        self.problem = Problem(*read_question(model, question), choices, options.get("initial", False))
+        graph, asked = read_question(model, question)
+        if choices["method"] == "enumeration" and asked.inner is None:
+            choices["method"] = None  # It changes the count of operations, and no other answer.
+        self.problem = Problem(graph, asked, choices, options.get("initial", False))
         scaled = options.get("proportional")
         scaled = self.problem.kind in MESSAGES if scaled is None else scaled
         self.reveal = options.get("reveal", True)
         # Any number is a multiple of any other, so one number alone is never right up to a factor.
         several = len(getattr(self.problem.truth, "numbers", ())) > 1
-        self.form = form_for(self.problem, strictness, scaled and several)
+        self.form = _FORMS.get(self.problem.kind, Numbers)(self.problem, strictness, scaled and several)
 
     def __call__(self, answer: Any) -> Verdict:
         """The verdict on an answer."""
@@ -89,10 +97,17 @@ class Checker:
         except ExactFGError as error:
             return Verdict(UNREADABLE, f"The answer could not be read. {error.message}")
         if status != WRONG:
-            value = f" The exact answer is {self.shown}." if self.reveal and status != EXACT else ""
+            value = f" The right answer is {self.shown}." if self.reveal and status != EXACT else ""
             return Verdict(status, _PRAISE[status] + value)
         causes = tuple(dict.fromkeys(self._causes(reading)))
         return Verdict(WRONG, " ".join(filter(None, self._sentences(reading, causes))), causes)
+
+    def status(self, answer: Any) -> str:
+        """The status alone, for which no slip is computed."""
+        try:
+            return self.form.status(self.read(answer))
+        except ExactFGError:
+            return UNREADABLE
 
     def read(self, answer: Any) -> Any:
         """What an answer says. It is an `ExactFGError` if that is unclear."""
@@ -118,28 +133,23 @@ class Checker:
         return MAX_LENGTH + 4 * sum(len(exact_text(value)) + 20 for value in self.form.truth)
 
     @cached_property
-    def slips(self) -> list[tuple[str, str, Any]]:
-        """The name, the clause and the result of each slip that changes the answer."""
-        found = []
-        for name in track(SLIPS, "Trying slips"):
-            # A slip may ask what has no answer, such as a posterior under impossible evidence.
-            with suppress(ExactFGError):
-                for clause, result in SLIPS[name](self.problem):
-                    with suppress(ExactFGError):
-                        target = self.form.target(_solved(result))
-                        if target != self.form.truth:
-                            found.append((name, clause, target))
-        return found
+    def slips(self) -> list[Outcome]:
+        """What each slip gives, where that is not the right answer."""
+        return outcomes(self.form)
 
     def _causes(self, reading: Any) -> Iterator[tuple[str, str]]:
         # 0.3 for 9/35 lacks digits. A slip that also gives about 0.3 is no evidence of anything.
         coarse = self.form.is_coarse(reading)
-        for name, clause, target in self.slips:
+        for name, clause, target, faint in self.slips:
             if coarse and (name == "rounded-early" or [numeral.value for numeral in reading] != target):
                 continue
-            with suppress(ExactFGError):
+            if faint and reading[0].unit is not None and reading[0].significant <= CHANCE_DIGITS:
+                continue
+            try:
                 if self.form.reproduces(reading, target):
                     yield name, clause
+            except ExactFGError:
+                continue  # A cause that cannot be proved is not named.
 
     def _sentences(self, reading: Any, causes: tuple[tuple[str, str], ...]) -> Iterator[str]:
         if self.reveal and not causes and self.form.is_coarse(reading):
@@ -157,9 +167,3 @@ class Checker:
             yield f"The right answer is {self.shown}."
             with suppress(ExactFGError):
                 yield self.form.detail(reading)
-
-
-def _solved(result: Any) -> Any:
-    if isinstance(result, list) and result and isinstance(result[0], Problem):
-        return [each.truth for each in result]
-    return result.truth if isinstance(result, Problem) else result

@@ -151,10 +151,10 @@ class Grades:
         ]
 
     def _by_stem(self) -> Iterator[tuple[str, Student]]:
-        """A file name for each student. It holds letters, digits and hyphens, and `_2` and so on for a repeat."""
+        """A file name for each student. It holds a-z, 0-9 and hyphens, and `_2` and so on for a repeat."""
         seen: Counter[str] = Counter()
         for student in self.students:
-            words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", student.name).casefold())
+            words = next(filter(None, map(_ascii_words, [student.name, *student.identity.values()])), [])
             stem = "-".join(["student", *words])[:56]
             seen[stem] += 1
             yield stem + f"_{seen[stem]}" * (seen[stem] > 1), student
@@ -220,6 +220,12 @@ def check_targets(paths: Iterable[Path], sources: Iterable[Path]) -> None:
         if identity in seen:
             raise ExactFGError("Two outputs have this name. Choose another for one of them.").at(path)
         seen.add(identity)
+
+
+def _ascii_words(text: str) -> list[str]:
+    return re.findall(
+        "[a-z0-9]+", unicodedata.normalize("NFKD", text).casefold().encode("ascii", "ignore").decode()
+    )
 
 
 def _identity(path: Path) -> object:

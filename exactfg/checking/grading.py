@@ -18,8 +18,8 @@ from exactfg.algebra.printing import exact_text
 from exactfg.checking.assignment import Assignment, Item
 from exactfg.checking.checker import Checker
 from exactfg.checking.comparing import UNREADABLE, WRONG
-from exactfg.checking.forms import Numbers
 from exactfg.checking.grades import BLANK, Grades, Mark, Student
+from exactfg.checking.numeric import Numbers
 from exactfg.checking.spreadsheets import DateCell
 from exactfg.checking.submissions import SINGLES, Submission, read_submissions, submission_of
 from exactfg.checking.verdict import Verdict

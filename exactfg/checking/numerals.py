@@ -87,6 +87,8 @@ class NumeralReader:
     def text(self, text: str) -> Numeral:
         """Read tidy text. In a chain such as `P(A) = 9/35 = 0.257`, the last part is the answer."""
         *before, last = split(text.strip("\"'"), "[=:](?<!\\d:)") or [""]
+        if any(len(split(part, r"[;\n]|,(?!\d)|(?<!\d),| or ")) > 1 for part in before):
+            raise ParseError("The question asks for one number, and there are several. Keep one.")
         numeral = self._single(last)
         if before and numeral.unit is not None:
             try:

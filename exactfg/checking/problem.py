@@ -138,10 +138,9 @@ class Problem:
         return list(dict.fromkeys([*near, *graph]))
 
     def nearest(self, names: Iterable[str]) -> list[str]:
-        """Those of some variables or factors that are nearest to the question, in their own order."""
-        listed = dict.fromkeys(names)
-        chosen = set(islice((name for name in self._by_distance if name in listed), self.most))
-        return [name for name in listed if name in chosen]
+        """Those of some variables or factors that are nearest to the question, nearest first."""
+        listed = set(names)
+        return list(islice((name for name in self._by_distance if name in listed), self.most))
 
     @cached_property
     def suspects(self) -> list[Factor]:

@@ -16,7 +16,7 @@ import numpy as np
 
 from exactfg.algebra.table import objects
 from exactfg.checking.comparing import is_constant, sign
-from exactfg.checking.forms import AnyScale
+from exactfg.checking.numeric import AnyScale
 from exactfg.checking.problem import ASSIGNMENTS, MESSAGES, NUMERIC, Problem, normalised
 from exactfg.checking.rounding import results_of_rounding
 from exactfg.errors import ExactFGError

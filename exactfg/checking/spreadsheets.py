@@ -50,9 +50,20 @@ def csv_rows(text: str, delimiter: str) -> Iterator[Row]:
         try:
             cells, used, fault = next(reader), reader.line_num, ""
         except csv.Error:
-            cells, used, fault = lines[start].split(delimiter), 1, "The row has a stray quote."
+            line = lines[start]
+            cells = (
+                line.split(delimiter)
+                if line.count('"') % 2
+                else next(csv.reader([line], delimiter=delimiter))
+            )
+            used, fault = 1, "The row has a stray quote."
         finally:
             csv.field_size_limit(usual)
+        if (
+            used > 1
+            and sum(line.count(delimiter) >= len(cells) - 1 for line in lines[start : start + used]) > 1
+        ):
+            fault = f"Quotes join {used} lines into this row, and each line may be a different student."
         cells = [cell.strip() for cell in cells]
         if any(cells):
             yield Row(start + 1, cells, fault)

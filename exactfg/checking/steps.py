@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from exactfg.algebra.entries import Entries
 from exactfg.algebra.entry import Value
 from exactfg.checking.checker import Checker
-from exactfg.checking.comparing import EXACT, PROPORTIONAL, ROUNDED, UNREADABLE, WRONG
+from exactfg.checking.comparing import ACCEPTED, PROPORTIONAL, ROUNDED, UNREADABLE, WRONG
 from exactfg.checking.following import Follower
 from exactfg.checking.problem import MESSAGES
 from exactfg.checking.rounding import message_between
@@ -127,7 +127,7 @@ class _Marker:
     """Marks steps in the order of the plan.
 
     A student who writes a rounded table may go on with it, or with all its digits. So two versions of their
-    tables are kept: as `written`, and `precise`. A third, with none of their tables, gives the truth.
+    tables are kept: as `written`, and `precise`. A third holds the `true` table of each of their steps.
     """
 
     def __init__(self, run: Run, options: dict[str, Any]) -> None:
@@ -141,53 +141,59 @@ class _Marker:
         return len(self.run.steps) if position is None else position, step.question.kind == "P"
 
     def mark(self, step: _Step) -> Verdict:
+        """The verdict on a step, whose table is then kept for the steps after it."""
         truth, _ = self._checker(self.true, step)
-        verdict, matched = truth(step.answer), truth
-        used: list[Ref] = []
-        if verdict.status == WRONG and step.source is not None:
-            verdict, matched, used = self._follow(step, truth, verdict)
-        if isinstance(step.source, Ref) and step.question.kind != "P" and verdict.status != UNREADABLE:
-            values = [numeral.value for numeral in truth.read(step.answer)]
-            self.statuses[step.source] = verdict.status
-            self.blame[step.source] = [_text(step.name)] if verdict.status == WRONG else self._blamed(used)
-            rounded = verdict.status != WRONG and matched(step.answer).status == ROUNDED
+        if truth.status(step.answer) == WRONG:
+            verdict, matched, used = self._follow(step, truth)
+        else:
+            verdict, matched, used = truth(step.answer), truth, []
+        if isinstance(step.source, Ref) and verdict.status != UNREADABLE:
+            ref, values = step.source, [numeral.value for numeral in truth.read(step.answer)]
+            self.statuses[ref] = verdict.status
+            self.blame[ref] = [_text(step.name)] if verdict.status == WRONG else self._blamed(used)
+            self.true.tables[ref] = self._table(ref, truth.form.truth)
+            unrounded = matched.form.truth if matched.status(step.answer) == ROUNDED else values
             with suppress(ModelError):  # A table with a negative entry cannot be gone on with.
-                self.written.tables[step.source] = self._table(step.source, values)
-                self.precise.tables[step.source] = self._table(
-                    step.source, matched.form.truth if rounded else values
-                )
+                self.written.tables[ref] = self._table(ref, values)
+                self.precise.tables[ref] = self._table(ref, unrounded)
         return verdict
 
-    def _follow(self, step: _Step, truth: Checker, verdict: Verdict) -> tuple[Verdict, Checker, list[Ref]]:
-        """The verdict on a step that is not the true one, given the student's own earlier tables."""
+    def _follow(self, step: _Step, truth: Checker) -> tuple[Verdict, Checker, list[Ref]]:
+        """The verdict on a step that is not the true one, the checker that it fits, and what it rests on."""
+        own, used = truth, list[Ref]()
         for follower in (self.precise, self.written):
-            try:
-                own, used = self._checker(follower, step, reveal=False)
-            except ExactFGError:
-                continue  # Their tables have no posterior, as when all are 0.
-            statuses, blamed = {self.statuses[ref] for ref in used}, self._blamed(used)
-            local = own(step.answer) if used else verdict
-            if not local.accepted:
-                if statuses - {EXACT} and (blamed or not verdict.causes):
-                    lead = "This is a new error, even with your earlier steps taken as right. " * bool(blamed)
-                    told = f" From your earlier steps it would be {own.shown}." * truth.reveal
-                    verdict = replace(local, feedback=lead + local.feedback + told)
-                elif local.causes and not verdict.causes:
-                    told = f" The right answer is {truth.shown}." * truth.reveal
-                    verdict = replace(local, feedback=local.feedback + told)
-            elif blamed:
-                feedback = f"This follows correctly from the error in {' and in '.join(blamed)}."
-                return Verdict(FOLLOW_THROUGH, feedback), own, used
-            elif PROPORTIONAL not in statuses or step.question.kind == "P":
-                return Verdict(ROUNDED, "Correct, given your earlier rounding."), own, used
-            elif step.question.kind in MESSAGES or step.question.variables:
-                return Verdict(PROPORTIONAL, "Correct, given the scale of your earlier steps."), own, used
-            else:
-                feedback = (
-                    "Not correct. A message may be rescaled, but Z needs the factors that were taken out."
-                )
-                return Verdict(WRONG, feedback), own, used
+            with suppress(ExactFGError):  # Their tables may have no posterior, as when all are 0.
+                own, used = self._checker(follower, step)
+                if own.status(step.answer) in ACCEPTED:
+                    return self._consistent(step, used), own, used
+        if self._blamed(used):
+            verdict = self._checker(self.written, step, reveal=False)[0](step.answer)
+            told = f" From your earlier steps it would be {own.shown}." if truth.reveal else ""
+            return (
+                replace(verdict, feedback=verdict.feedback.replace("Not correct", "A new error", 1) + told),
+                truth,
+                [],
+            )
+        verdict = truth(step.answer)
+        if used and not verdict.causes and own(step.answer).causes:
+            verdict = self._checker(self.written, step, reveal=False)[0](step.answer)
+            told = f" The right answer is {truth.shown}." if truth.reveal else ""
+            verdict = replace(verdict, feedback=verdict.feedback + told)
         return verdict, truth, []
+
+    def _consistent(self, step: _Step, used: list[Ref]) -> Verdict:
+        """The verdict on a step that follows from the student's own tables."""
+        if blamed := self._blamed(used):
+            return Verdict(
+                FOLLOW_THROUGH, f"This follows correctly from the error in {' and in '.join(blamed)}."
+            )
+        if step.question.kind == "P" or all(self.statuses[ref] != PROPORTIONAL for ref in used):
+            return Verdict(ROUNDED, "Correct, given your earlier rounding.")
+        if step.question.kind in MESSAGES or step.question.variables:
+            return Verdict(PROPORTIONAL, "Correct, given the scale of your earlier steps.")
+        return Verdict(
+            WRONG, "Not correct. A message may be rescaled, but Z needs the factors that were taken out."
+        )
 
     def _blamed(self, used: list[Ref]) -> list[str]:
         return list(dict.fromkeys(name for ref in used for name in self.blame[ref]))

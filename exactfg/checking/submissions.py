@@ -17,6 +17,9 @@ TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 SINGLES = (".yaml", ".yml", ".json")
 
 _ROWS_ABOVE_HEADER = 50
+_NOT_A_NAME = re.compile(
+    r"(?i)((grand )?totals?|sum|mean|average|count|points( possible)?|(answer )?key)?\W*"
+)
 _IDENTITIES = {
     "name": r"(your|full|student'?s?)?name|student",
     "first name": r"(first|given)name|forename",
@@ -62,6 +65,8 @@ def read_submissions(path: Path, items: Sequence[Item], student: str | None = No
         text = files.read_text(path)
         delimiter = max(DELIMITERS, key=lambda each: finder.best(csv_rows(text, each)).score)
         sheets = {"": list(csv_rows(text, delimiter))}
+    if not any(sheets.values()):
+        raise ParseError("The file is empty. Check that it was saved.").at(path)
     headers = {title: finder.best(rows) for title, rows in sheets.items()}
     whole = {title: header for title, header in headers.items() if len(header.questions) == len(items)}
     if not whole:
@@ -198,6 +203,8 @@ class _HeaderFinder:
                 )
             if not any(identity.values()):
                 found.flags.append("The row has no name.")
+            elif _NOT_A_NAME.fullmatch(found.name):
+                found.flags.append("The row may not be a student's. If it is not, delete it.")
             yield found
 
     def _identities(self, header: _Header, titles: list[str], taken: set[int]) -> dict[str, int]:

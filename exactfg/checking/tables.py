@@ -25,6 +25,8 @@ _SEPARATORS = (
     r"[;\n&,]",
     r"[;\n&]|,? |(?<=[)\]])(?=[(\[])",
 )
+_WRAPPING = re.compile(r"\b(?:np\.)?(?:array|Matrix|tensor)(?=\()|(?<=[)\]])\^\{?(?:T|\\top)\}?$")
+_FRACTION = re.compile(r"[\d.(]+ ?[/*]|\\[dt]?frac")
 
 
 class TableReader:
@@ -67,9 +69,7 @@ class TableReader:
                 yield (*above, key) if above else key, value
 
     def _text(self, text: str) -> list[Numeral]:
-        text = re.sub(
-            r"^(?:np\.)?(?:array|Matrix|tensor)(?=\()|(?<=[)\]])\^\{?(?:T|\\top)\}?$", "", text.rstrip(".")
-        )
+        text = _WRAPPING.sub("", text.rstrip("."))
         text = without_label(text)
         readings: list[Callable[[], list[Numeral] | None]] = []
         readings += [
@@ -98,11 +98,9 @@ class TableReader:
             pieces = [part for piece in pieces for part in split(bare(piece), between)]
         if len(pieces) != self.size:
             return None
-        if any(
-            re.match(r"[^\d(]*[^\d\s(][ ]?:|[^=]+=", piece) and not re.match(r"[\d.\\]", piece)
-            for piece in pieces
-        ):
-            return None  # These have names, and their order must not be guessed.
+        # `9/35 = 0.257` is a number. `no = 0.257` has a name, and its place in the list must not be guessed.
+        if any(len(split(piece, "[=:]")) > 1 and not _FRACTION.match(piece) for piece in pieces):
+            return None
         return [self.number.text(piece) for piece in pieces]
 
     def _scaled(self, text: str) -> list[Numeral] | None:

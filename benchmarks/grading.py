@@ -1,0 +1,88 @@
+"""Grading a large class against a small one, and how often a random wrong answer gets a diagnosis."""
+
+import csv
+import random
+import tempfile
+from pathlib import Path
+
+import exactfg as fg
+from benchmarks.common import command_time, duration, header, ratio, row
+from exactfg.checking import Checker
+
+QUESTIONS = [
+    ("voting", "P(Voting=Postal | Favorite=Trump)"),
+    ("burglary", "P(B=T | J=T, M=T)"),
+    ("asia", "P(lung=yes | xray=yes, smoke=yes)"),
+    ("misconception", "P(A=0 | C=1)"),
+    ("voting", "P(Party=Democrats)"),
+    ("voting", "P(Voting=InPerson)"),
+    ("voting", "P(Party=Republicans, Voting=InPerson)"),
+    ("voting", "P(State=Texas | Voting=Postal, Favorite=Trump)"),
+    ("voting_loop", "P(Voting=Postal)"),
+    ("asia", "P(dysp=yes)"),
+    ("asia", "P(bronc=yes | dysp=yes, asia=yes, xray=no)"),
+    ("asia", "P(dysp=yes | do(lung=yes))"),
+]
+
+
+def false_diagnoses(model, question):
+    """Of the answers 0.100 to 0.999 that are wrong: how many get a diagnosis, and how many there are."""
+    checker = Checker(model, question)
+    wrong = [
+        verdict for verdict in map(checker, (f"0.{n}" for n in range(100, 1000))) if not verdict.accepted
+    ]
+    return sum(bool(verdict.mistakes) for verdict in wrong), len(wrong)
+
+
+def homework():
+    """Twenty questions about the voting model, with their answers."""
+    voting = fg.example("voting")
+    evidence = ["Favorite=Trump", "Voting=Postal", "Voting=InPerson, Favorite=Biden", "Voting=NotVoting"]
+    asked = ["State=Texas", "Age=Old", "COVID=Positive", "Party=Democrats", "State"]
+    return {text: fg.ask(voting, text) for text in (f"P({x} | {e})" for x in asked for e in evidence)}
+
+
+def typed(truth, rng):
+    """An answer, which is wrong one time in three, and then seldom the same as anyone else's."""
+    values = list(truth.values()) if hasattr(truth, "values") else [truth]
+    if rng.random() < 1 / 3:
+        cells = [f"{rng.random():.4f}" for _ in values]
+    else:
+        spelling = rng.choice(["{exact}", "{near:.3g}", "{near:.4f}", "{near:.2%}", "{near:.6f}"])
+        cells = [spelling.format(exact=value, near=float(value)) for value in values]
+    return cells[0] if len(cells) == 1 else f"[{', '.join(cells)}]"
+
+
+def write_class(folder, students):
+    """The paths of an assignment, and of a table of answers to it."""
+    truths, rng = homework(), random.Random(students)
+    assignment, answers = Path(folder, "homework.yaml"), Path(folder, f"{students}.csv")
+    assignment.write_text(
+        "format: 1\nmodel: voting\nquestions:\n" + "".join(f"  - {text}\n" for text in truths)
+    )
+    with answers.open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["Name", *(f"Q{n}" for n in range(1, len(truths) + 1))])
+        table.writerows([f"s{n}", *(typed(truth, rng) for truth in truths.values())] for n in range(students))
+    return assignment, answers
+
+
+def main():
+    header("Grading 20 questions, with feedback files", "students", "whole process", "against 10 students")
+    with tempfile.TemporaryDirectory() as folder:
+        times = []
+        for students in (10, 1000):
+            outputs = ["-o", Path(folder, "grades.csv"), "--feedback", Path(folder, "feedback")]
+            times.append(command_time("grade", *write_class(folder, students), *outputs, runs=3))
+            row(f"{students:,}", duration(times[-1]), ratio(times[-1] / times[0]))
+
+    header("Wrong three-digit answers that get a diagnosis by chance", "model", "question", "share")
+    counts = [false_diagnoses(fg.example(name), question) for name, question in QUESTIONS]
+    for (name, question), (diagnosed, wrong) in zip(QUESTIONS, counts, strict=True):
+        row(name, "`" + question.replace("|", "\\|") + "`", f"{diagnosed / wrong:.1%}")
+    diagnosed, wrong = map(sum, zip(*counts, strict=True))
+    row("all", "", f"{diagnosed / wrong:.1%}")
+
+
+if __name__ == "__main__":
+    main()

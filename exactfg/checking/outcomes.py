@@ -1,0 +1,78 @@
+"""Making every slip, and keeping down the chance that one matches an answer by accident."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from exactfg import limits
+from exactfg.algebra.entry import read_entry
+from exactfg.algebra.printing import decimal_text
+from exactfg.checking.forms import Form
+from exactfg.checking.problem import NUMERIC, Problem
+from exactfg.checking.slips import SLIPS
+from exactfg.errors import ExactFGError
+from exactfg.progress import track
+
+CHANCE_DIGITS = 3
+MAX_DIAGNOSED = 44
+"""Of the 900 three-digit numbers between two powers of ten, those that may get a diagnosis: under 5%."""
+
+MAX_SLIP_MEMORY = 2**27
+"""Bytes that one slip may take. A changed table can make a cheap question a very costly one."""
+
+
+class Outcome(NamedTuple):
+    """A slip's name, its clause and its result. A `faint` one is named only for more than three digits."""
+
+    name: str
+    clause: str
+    target: Any
+    faint: bool = False
+
+
+def outcomes(form: Form) -> list[Outcome]:
+    """What each slip gives, where that is not the right answer."""
+    with limits.budget(memory=min(MAX_SLIP_MEMORY, limits.current().memory)):
+        ranked = [pair for name in track(SLIPS, "Trying slips") for pair in enumerate(_made(name, form))]
+    found = [outcome for _, outcome in ranked]
+    if form.problem.kind not in NUMERIC or len(form.truth) > 1:
+        return found
+    # Each slip yields its likeliest results first, so the slips take turns until the room is used up.
+    taken: dict[str, set[int]] = defaultdict(set)
+    for at in sorted(range(len(found)), key=lambda at: ranked[at][0]):
+        power, spellings = _short_spellings(found[at].target)
+        if len(taken[power] | spellings) > MAX_DIAGNOSED:
+            found[at] = found[at]._replace(faint=True)
+        else:
+            taken[power] |= spellings
+    return found
+
+
+def _made(name: str, form: Form) -> Iterator[Outcome]:
+    # A slip may ask what has no answer, such as a posterior under impossible evidence.
+    with suppress(ExactFGError):
+        for clause, result in SLIPS[name](form.problem):
+            with suppress(ExactFGError):
+                target = form.target(_solved(result))
+                if target != form.truth:
+                    yield Outcome(name, clause, target)
+
+
+def _solved(result: Any) -> Any:
+    if isinstance(result, list) and result and isinstance(result[0], Problem):
+        return [each.truth for each in result]
+    return result.truth if isinstance(result, Problem) else result
+
+
+def _short_spellings(target: Any) -> tuple[str, set[int]]:
+    """A number's power of ten, and its first three digits when cut and when rounded."""
+    decimal = decimal_text(target[0], 20) if isinstance(target, list) else None
+    if decimal is None:
+        return "", set()
+    digits, _, power = f"{Decimal(decimal[0]):.19e}".partition("e")
+    scaled = 100 * read_entry(digits).value
+    return power, {math.floor(scaled), math.floor(scaled + Fraction(1, 2))}

@@ -1,0 +1,124 @@
+"""Worked steps: the first error, what follows from it, and new errors."""
+
+import pickle
+from functools import partial
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import exactfg as fg
+from tests.models import factor_graphs, with_keywords
+
+RIGHT = {
+    "f4 -> x3": "(10, 8)",
+    "f5 -> x3": "(51, 30)",
+    "x3 -> f3": "(510, 240)",
+    "f3 -> x1": "(19920, 25920)",
+    "Z(x1)": "(39840, 103680)",
+    "P(x1)": "(0.2776, 0.7224)",
+}
+# With (9, 9) from f5: 4(90·6 + 72·8) = 4464 and 4(90·8 + 72·10) = 5760.
+WITHOUT_F6 = RIGHT | {
+    "f5 -> x3": "(9, 9)",
+    "x3 -> f3": "(90, 72)",
+    "f3 -> x1": "(4464, 5760)",
+    "Z(x1)": "(8928, 23040)",
+    "P(x1)": "(0.279, 0.721)",
+}
+
+
+def statuses(report):
+    return [verdict.status for verdict in report.values()]
+
+
+def test_the_published_working_is_accepted(tree):
+    report = fg.check_steps(tree, RIGHT)
+    assert (report.accepted, report.first_wrong) == (True, None)
+    assert pickle.loads(pickle.dumps(report)) == report
+
+
+def test_steps_after_an_error_are_follow_through(tree):
+    report = fg.check_steps(tree, WITHOUT_F6)
+    assert statuses(report) == ["exact", "wrong", *["follow-through"] * 4]
+    assert "leave out the factor f6" in report["f5 -> x3"].feedback
+    assert "f5 -> x3" in report["P(x1)"].feedback
+
+
+def test_a_new_error_is_told_apart_and_diagnosed_from_the_students_own_numbers(tree):
+    report = fg.check_steps(tree, WITHOUT_F6 | {"Z(x1)": "(4464, 5760)", "P(x1)": "(0.437, 0.563)"})
+    assert report.errors == ["f5 -> x3", "Z(x1)"]
+    assert report["Z(x1)"].mistakes == ["factor-omitted"]
+    assert report["P(x1)"].status == "follow-through"
+
+
+def test_steps_may_be_left_out_or_come_in_any_order(tree):
+    report = fg.check_steps(tree, {"P(x1=0)": "0.279", ("f5", "x3"): [9, 9]})
+    assert (report.first_wrong, report.follow_through) == (("f5", "x3"), ["P(x1=0)"])
+
+
+def test_rescaled_and_rounded_messages_carry_on(tree):
+    steps = {"f4 -> x3": "(0.56, 0.44)", "f5 -> x3": "(0.63, 0.37)", "x3 -> f3": "(0.3528, 0.1628)"}
+    assert fg.check_steps(tree, steps).accepted
+    assert statuses(fg.check_steps(tree, {"f4 -> x3": "(5, 4)", "Z": "71760"})) == ["proportional", "wrong"]
+
+
+def test_evidence_ignored_in_one_message(tree):
+    steps = {"x2 -> f3": "(4, 4)", "f3 -> x1": "(19920, 25920)"}
+    report = fg.check_steps(tree, steps, evidence={"x2": 1})
+    assert report["x2 -> f3"].mistakes == ["evidence-ignored"]
+    assert report.follow_through == ["f3 -> x1"]
+
+
+def test_eliminations_in_the_students_order(tree):
+    steps = {"x5": "(48, 24)", "x4": "(10, 8)", "x3": "[[2304, 2112], [2112, 3648]]", "Z": "64000"}
+    report = fg.check_steps(tree, steps, reveal=False)
+    assert statuses(report) == ["wrong", "exact", "follow-through", "wrong"]
+    assert report["x5"].mistakes == ["max-for-sum"]
+    assert not any(character.isdigit() for character in report["Z"].feedback)
+
+
+def test_an_unreadable_or_negative_step_stops_nothing(tree):
+    report = fg.check_steps(tree, RIGHT | {"f4 -> x3": "?", "f5 -> x3": "(-1, 3)", "x3 -> f3": "(0, 0)"})
+    assert statuses(report) == ["unreadable", "wrong", "wrong", "exact", "exact", "rounded"]
+
+
+@pytest.mark.parametrize(
+    "steps", [{}, {"f4 -> x1": "1"}, {"MPE": "1"}, {"x5": "1", "f4 -> x3": "1"}, {"x9": "1"}]
+)
+def test_a_step_that_does_not_exist_is_an_error(tree, steps):
+    with pytest.raises(fg.ExactFGError):
+        fg.check_steps(tree, steps)
+
+
+RUNS = [
+    fg.junction_tree,
+    lambda model, **keywords: fg.junction_tree(model, calibration="hugin", **keywords),
+    lambda model, **keywords: fg.junction_tree(model, maximise=True, **keywords),
+    fg.eliminate,
+    lambda model, **keywords: fg.eliminate(model, maximise=["x0"], **keywords),
+]
+
+
+@given(with_keywords(factor_graphs(most=5)), st.sampled_from(RUNS))
+def test_the_tables_of_any_run_are_exact(drawn, make):
+    run = make(drawn[0], **drawn[1])
+    steps = {**run.messages, **run.new_factors}
+    assert not steps or set(statuses(fg.check_steps(run, steps))) == {"exact"}
+
+
+ORDER = ["x5", "x4", "x3", "x2", "x1"]
+ROOTED = [
+    partial(fg.junction_tree, order=ORDER),
+    partial(fg.junction_tree, order=ORDER, calibration="hugin"),
+    partial(fg.junction_tree, order=ORDER, maximise=True),
+    partial(fg.eliminate, order=ORDER),
+]
+
+
+@pytest.mark.parametrize("make", [fg.sum_product, fg.max_product, *ROOTED])
+def test_a_run_on_a_misread_table_has_no_error_after_the_step_that_reads_it(tree, make):
+    theirs = make(tree.replace("f6", [7, 1]))
+    report = fg.check_steps(make(tree), {**theirs.messages, **theirs.new_factors})
+    assert len(report.errors) == 1
+    assert report.follow_through
