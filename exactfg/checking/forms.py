@@ -105,7 +105,8 @@ class Assignments(Form):
         return {(self._index(tie),) for tie in islice(ties, MAX_TIES)}
 
     def _index(self, assignment: Mapping[str, Any]) -> tuple[int, ...]:
-        return tuple(self.problem.model.variables[name].index(assignment[name]) for name in self.scope)
+        states = {**self.given.states(self.given.observed), **assignment}
+        return tuple(self.problem.model.variables[name].index(states[name]) for name in self.scope)
 
     def reproduces(self, reading: list[dict[str, int]], target: Any) -> bool:
         return tuple(tuple(each[name] for name in self.scope) for each in reading) in target

@@ -12,7 +12,7 @@ from tests.models import build, cases
 REFUSED = {
     # The source has dropped constant factors that come to 12. The weight is 2304.
     "192": "wrong",
-    # The largest weight is 10, as the source's own max-marginal of a says.
+    # A student's solution that sums, 1 + 10, where it should maximise.
     "['11', '11']": "wrong",
 }
 KINDS = {"marginal": "P", "joint": "Z", "partition": "Z", "max_marginal": "max_marginal"}

@@ -57,6 +57,7 @@ def test_the_slips_of_a_best_assignment():
     model = fg.FactorGraph({"A": [0, 1], "B": [0, 1]}, [fg.Factor(["A", "B"], [[4, 0], [3, 3]])])
     assert "marginal-argmaxes" in fg.check(model, "MPE", "A=1, B=0").mistakes
     assert "mpe-for-map" in fg.check(model, "MAP(A)", "A=0").mistakes
+    assert "evidence-ignored" in fg.check(model, "MAP(A, B | B=1)", "A=0, B=0").mistakes
 
 
 def test_one_observation_of_several_is_ignored_or_taken_as_independent():
