@@ -16,6 +16,9 @@ from exactfg.cli import options
 @options.method_options("max-sum", "enumeration", "loopy")
 @options.rounds_option
 @options.set_option
+@click.option(
+    "--vary", multiple=True, metavar="ENTRY", help="Derive the answer's slope in this entry. Repeatable."
+)
 @click.option("--title", metavar="TEXT", help="The heading of the document.")
 @click.option(
     "--detail",
@@ -47,6 +50,7 @@ def command(
     output: str | None,
     values: tuple[str, ...],
     names: tuple[str, ...],
+    vary: tuple[str, ...],
     **keywords: Any,
 ) -> None:
     """Write one solution sheet for the QUESTIONS about MODEL.
@@ -56,7 +60,7 @@ def command(
     \b
     exactfg explain voting "P(Voting | Favorite=Trump)" -o solution.tex
     """
-    from exactfg.derivations import write_up
+    from exactfg.derivations import explain, write_up
     from exactfg.derivations.document import format_of
 
     if output is not None:
@@ -65,7 +69,16 @@ def command(
     if not all(sign for _, sign, _ in pairs):
         raise click.BadParameter(r"write it as NAME=LATEX, such as 'Rain=R_1'.", param_hint="--name")
     latex = {name.strip(): text for name, _, text in pairs}
-    document = write_up(options.open_model(model, values), *questions, names=latex, **keywords)
+    opened = options.open_model(model, values)
+    if vary:
+        from exactfg.sensitivity import derivatives
+
+        choices = [keywords.pop(key) for key in ("method", "order", "root", "rounds")]
+        if len(questions) > 1 or any(choices[:3]):
+            raise click.UsageError("--vary takes one question, and no --method, --order or --root.")
+        document = explain(derivatives(opened, questions[0]), *vary, names=latex, **keywords)
+    else:
+        document = write_up(opened, *questions, names=latex, **keywords)
     if output is None:
         click.echo(document.latex(), nl=False)
     else:

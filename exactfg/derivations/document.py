@@ -1,5 +1,6 @@
 """A finished write-up."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,8 +58,8 @@ class Document:
 
     def save(self, path: files.PathLike) -> None:
         """Write a .tex, .md, .html or .pdf file."""
-        makers = dict(zip(FORMATS, (self.latex, self.markdown, self.html, self.pdf), strict=True))
-        files.write(path, makers[format_of(path)]())
+        makers: list[Callable[[], str | bytes]] = [self.latex, self.markdown, self.html, self.pdf]
+        files.write(path, makers[FORMATS.index(format_of(path))]())
 
     def _part(self, fragment: bool | None) -> bool:
         return self.fragment if fragment is None else fragment

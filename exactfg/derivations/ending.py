@@ -24,18 +24,20 @@ Pairs = Callable[[Enumeration], Iterable[tuple[Any, Any]]]
 """Each number of an answer, beside what enumeration gives for it."""
 
 
-def state_cost(sheet: Sheet, cost: Cost, normalises: bool = False) -> None:
-    """The operations beside enumeration's."""
+def state_cost(sheet: Sheet, cost: Cost, normalises: bool = False, logs: bool = False) -> None:
+    """The operations beside enumeration's. In `logs` each multiplication is an addition."""
     if not sheet.blank and cost.enumeration is not None:
         opening = "Worked afresh, this" if sheet.has_recalled else "This"
         template = f"{opening} takes {{}}{' before normalising' * normalises}, where enumeration takes {{}}."
-        sheet.remark(template, _operations(cost), _operations(cost.enumeration), lead="Cost.")
+        sheet.remark(template, *(_operations(each, logs) for each in (cost, cost.enumeration)), lead="Cost.")
 
 
-def _operations(cost: Cost) -> Text:
+def _operations(cost: Cost, logs: bool) -> Text:
     """6 multiplications and 2 additions."""
     counts = {"multiplication": cost.multiplications, "addition": cost.additions}
-    counts |= {"comparison": cost.comparisons, "division": cost.divisions}
+    if logs:
+        counts = {"addition": cost.multiplications}
+    counts |= {"comparison": cost.comparisons, "subtraction" if logs else "division": cost.divisions}
     parts = [
         plain(counted(n, noun))
         if n < 10**15
@@ -51,9 +53,12 @@ def state_conditions(sheet: Sheet, numbers: Iterable[Any]) -> None:
     if sheet.blank:
         return
     conditions = dict.fromkeys(each for number in numbers for each in getattr(number, "conditions", ()))
-    written: list[Tex] = [sheet.numerals.relation(each) for each in conditions if each.is_Relational]
-    if written:
-        sheet.say("This holds where {}.", listed(written))
+    written = [sheet.numerals.relation(each) if each.is_Relational else None for each in conditions]
+    short: list[Tex | Text] = [each for each in written if each]
+    if None in written:
+        short.append(plain("the entries are defined and the total weight is not 0"))
+    if short:
+        sheet.say("This holds where {}.", listed(short))
 
 
 def state_check(sheet: Sheet, given: Given, pairs: Pairs, run: Run | None = None) -> None:
@@ -64,11 +69,7 @@ def state_check(sheet: Sheet, given: Given, pairs: Pairs, run: Run | None = None
     try:
         whole = Enumeration(given)
         agrees = all(equal(as_sympy(ours), as_sympy(theirs)) for ours, theirs in pairs(whole))
-        report = (
-            verify(run)
-            if run and run.method not in CHAIN_METHODS and sheet.first_time("verified", run)
-            else None
-        )
+        report = None if run is None or run.method in CHAIN_METHODS or run in sheet.verified else verify(run)
     except (TooLarge, UndecidedComparison):
         if wanted:
             raise
@@ -78,6 +79,7 @@ def state_check(sheet: Sheet, given: Given, pairs: Pairs, run: Run | None = None
             "The working differs from enumeration, so no write-up was made. This is a fault in exactfg: please "
             f"report it, with the model and the question.\n{report if agrees else ''}".strip()
         )
+    sheet.verified.add(run)
     count = whole.joint_states
     states = f"all {count:,} joint states" if count > 1 else "the one joint state"
     fitting = f" that fit{'s' * (count == 1)} the evidence" * bool(given.observed)

@@ -61,7 +61,7 @@ def loopy(sheet: Sheet, found: Approximation, variables: Sequence[str]) -> None:
         tell_all(narrator, [step for step in steps if step.output in (ref, total)])
         lines = []
         for at, state in islice(enumerate(model.variables[name]), sheet.extent.rows):
-            results = sheet.result(lambda: found.belief(name).number(state))  # noqa: B023
+            results = sheet.result(None if sheet.blank else found.belief(name).number(state))
             division = (
                 None if sheet.blank else quotient(tables.numeral(ref, {name: at}), tables.numeral(total, {}))
             )

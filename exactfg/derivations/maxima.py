@@ -5,7 +5,6 @@ from itertools import islice
 from typing import Any
 
 from exactfg.derivations.ending import state_check, state_cost
-from exactfg.derivations.marginals import finish, is_impossible
 from exactfg.derivations.methods import derive
 from exactfg.derivations.numerals import arithmetic, chain, divided, quotient
 from exactfg.derivations.pages import blocks
@@ -22,6 +21,7 @@ from exactfg.derivations.pages.formulas import (
     joined,
     words,
 )
+from exactfg.derivations.readings import finish, is_impossible
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.steps import Narrator
 from exactfg.inference.assignments import Best
@@ -58,7 +58,7 @@ def best(narrator: Narrator, count: int | None = None) -> None:
         sheet.display(Line.of(words("assignment"), LONG_BLANK), Line.of(name, BLANK), boxed=True)
         return
     state_best(sheet, run.best, name, tables.logs)
-    state_cost(sheet, run.count([]))
+    state_cost(sheet, run.count([]), logs=tables.logs)
     check_best(sheet, run.best, run)
 
 
@@ -82,8 +82,9 @@ def state_best(sheet: Sheet, found: Best, name: Tex, logs: bool = False) -> None
         total = numerals.shown(partition(given.original, **given.keywords))
         name = sheet.notation.total_under(given)
         sheet.say(
-            f"Summing in place of maximising gives the total weight {{}}. So {'each of them' if ties[1:] else 'it'} "
-            f"has{', given the evidence,' * bool(given.observed or given.soft)} the probability",
+            "Summing in place of maximising gives the total weight {}. So the "
+            f"{'posterior ' * bool(given.observed or given.soft)}probability of "
+            f"{'each' if ties[1:] else 'this'} assignment is",
             (name, tuple(total.side)),
         )
         division = quotient(numerals.shown(found.weight), total)

@@ -52,14 +52,12 @@ def derive(
             if headings:
                 sheet.heading(_HEADINGS[phase])
             tell_all(narrator, list(group))
+            if tables.method in CHAIN_METHODS:
+                sheet.add(*trellis_figure(narrator, phase))
         else:
             left += group
     if introduce and any(step.output.role == "message" for step in steps):
         sheet.blocks[place:place] = _figure(narrator)
-    if any(step.output.role == "forward" for step in steps):
-        sheet.add(*trellis_figure(narrator, "forward"))
-    if any(step.output.role == "backward" for step in steps):
-        sheet.add(*trellis_figure(narrator, "backward"))
     return left
 
 
@@ -93,7 +91,7 @@ def _introduce(narrator: Narrator, steps: Sequence[Step]) -> None:
     if tables.normalise and method in CHAIN_METHODS:
         said += "The values of each step are divided by their sum. "
     if tables.logs and sheet.first_time("logs"):
-        said += "We work with logarithms (max-sum), so each product becomes a sum. "
+        said += "Max-sum does this with logarithms, so each of these products becomes a sum. "
     if tables.method in PASSING and sheet.first_time("scale", tables.normalise):
         said += "Each message is divided by its sum. " if tables.normalise else "Messages stay unnormalised. "
         said += "A list of values follows the order of the states. " * (not sheet.blank)
@@ -211,8 +209,10 @@ def triangulation_figure(
     sheet: Sheet, graph: "nx.Graph[str]", fill_in: Sequence[tuple[str, str]], moral: bool
 ) -> list[Block]:
     """A graph with its fill-in edges dashed."""
-    if not 0 < len(graph) <= MOST_NODES or not (moral or fill_in):
+    if not len(graph) or not (moral or fill_in):
         return []
+    if len(graph) > MOST_NODES or len(graph.edges) + len(fill_in) > 2 * MOST_NODES:
+        return sheet.no_figure()
     labels = sheet.notation.labels(graph)
     caption = ("The moral graph" if moral else "The graph") + ", with its fill-in edges dashed" * bool(
         fill_in

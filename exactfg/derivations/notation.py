@@ -27,6 +27,8 @@ class Notation:
         self.letters = _letters(options.notation)
         self.conditional = False
         """Whether everything is given the input of a CRF."""
+        self.unknowns = ""
+        """What an assignment of all unobserved variables is called, if the model has its own word."""
         self._names = dict(self.given_names)
         self._states: dict[str, str] = {}
         self._stand_ins: list[tuple[str, str]] = []

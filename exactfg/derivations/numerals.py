@@ -9,7 +9,7 @@ import sympy
 from sympy.printing.latex import LatexPrinter
 
 from exactfg.algebra.entry import Entry
-from exactfg.algebra.numbers import Formula, as_sympy
+from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import decimal_text, digits, terminating_text
 from exactfg.derivations.notation import Notation
 from exactfg.derivations.options import Extent
@@ -58,7 +58,7 @@ class Numeral(NamedTuple):
     @property
     def cell(self) -> Tex:
         """The number as it stands alone in a table."""
-        return (r"{\approx}\,", self.tex) if self.rounded else self.tex
+        return (ABOUT, self.tex) if self.rounded else self.tex
 
     @property
     def operand(self) -> Tex:
@@ -96,7 +96,7 @@ class Numerals:
     def shown(self, number: Any, longest: int | None = None) -> Numeral:
         """A number in a step: exact unless it has more than `longest` digits, or very many terms."""
         most = ANSWER_TERMS if longest == ANSWER_DIGITS else self.extent.monomials
-        terms = getattr(number, "terms", 0) if isinstance(number, Formula) else 0
+        terms = len(number.args) if isinstance(number, sympy.Add) else getattr(number, "terms", 0)
         if terms <= most:
             value = as_sympy(number)
             sizes = [max(abs(each.p), each.q).bit_length() for each in value.atoms(sympy.Rational)]
@@ -146,12 +146,13 @@ class Numerals:
             return [exact.side]
         return [exact.side, Side(ABOUT, power_of_ten(decimal[0]))]
 
-    def relation(self, condition: sympy.Basic) -> Tex:
-        """A condition on the symbols, such as p ≠ 0."""
+    def relation(self, condition: sympy.Basic) -> Tex | None:
+        """A condition on the symbols, such as p ≠ 0. None if it is too long to print."""
         sign = {"!=": r" \neq ", ">=": r" \geq ", "<=": r" \leq "}.get(
             condition.rel_op, f" {condition.rel_op} "
         )
-        return self.shown(condition.lhs).tex, sign, self.shown(condition.rhs).tex
+        left, right = self.shown(condition.lhs), self.shown(condition.rhs)
+        return None if left.left_out or right.left_out else (left.tex, sign, right.tex)
 
     def _expression(self, value: sympy.Expr) -> Tex:
         if value.is_Add:
@@ -187,7 +188,8 @@ class Numerals:
         decimal = self.decimals and coefficient.q > 1 and terminating_text(coefficient) is not None
         if decimal and rest.is_Add:
             return self._expression(sympy.Add(*(coefficient * term for term in rest.args)))
-        top, bottom = [], []
+        top: list[sympy.Expr] = []
+        bottom: list[sympy.Expr] = []
         for factor in rest.as_ordered_factors():
             below = factor.is_Pow and factor.exp.is_Rational and factor.exp < 0
             (bottom if below else top).append(1 / factor if below else factor)
@@ -225,13 +227,13 @@ def arithmetic(
     return Side(ABOUT if any(number.rounded for number in used) else EQUALS, tex)
 
 
-def quotient(top: Numeral, bottom: Numeral) -> Side | None:
-    """top/bottom, with a slash if either has a fraction of its own."""
+def quotient(top: Numeral, bottom: Numeral, inline: bool = False) -> Side | None:
+    """top/bottom, with a division sign if it is `inline` or either has a fraction of its own."""
     if top.left_out or bottom.left_out:
         return None
     relation = ABOUT if top.rounded or bottom.rounded else EQUALS
-    if r"\frac" in flat((top.tex, bottom.tex)):
-        simple = isinstance(bottom.tex, str)
+    if inline or r"\frac" in flat((top.tex, bottom.tex)):
+        simple = isinstance(bottom.tex, str) and r"\times" not in bottom.tex
         return Side(relation, (top.operand, r" \div ", bottom.tex if simple else ("(", bottom.tex, ")")))
     return Side(relation, fraction(top.tex, bottom.tex))
 

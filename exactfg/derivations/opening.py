@@ -27,7 +27,7 @@ from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given
 
-MOST_NODES = 80
+MOST_NODES = 60
 """In a picture. A larger one could not be read, and would take long to lay out."""
 
 
@@ -125,9 +125,8 @@ def _table(sheet: Sheet, factor: Factor, caption: Tex, child_first: bool) -> tup
     keys = list(factor.variables)
     across = keys.pop(0 if child_first else -1)
     head: list[Tex] = [notation.name(variable.name) for variable in keys]
-    spanned = child_first and bool(keys)
-    for state in across.labels[:most]:
-        head.append(notation.state(state) if child_first else notation.setting(across.name, state))
+    spanned = bool(keys) or not child_first
+    head += map(notation.state, across.labels[:most])
     rows = []
     for at in islice(product(*(range(len(variable)) for variable in keys)), most):
         indices = [

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-from exactfg.derivations import marginals, maxima, structure
+from exactfg.algebra.table import Scope
+from exactfg.derivations import marginals, maxima, structure, weights
 from exactfg.derivations.loopy import loopy
 from exactfg.derivations.methods import derive, tell_all
 from exactfg.derivations.notation import INPUT, probability
 from exactfg.derivations.opening import describe_evidence
 from exactfg.derivations.pages.blocks import Text, listed, say
 from exactfg.derivations.pages.formulas import COMMA, braced, ends, joined
+from exactfg.derivations.readings import reading
 from exactfg.derivations.sentences import NAMES
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.steps import Narrator
@@ -64,7 +66,8 @@ class Task:
         own = {key: value for key, value in raw.items() if value is not None}
         if own.get("method", defaults["method"]) != defaults["method"]:
             defaults = {"rounds": defaults["rounds"]}
-        return cls(**{"question": None} | defaults | own)
+        keywords: dict[str, Any] = {"question": None} | defaults | own
+        return cls(**keywords)
 
     @property
     def way(self) -> str | None:
@@ -108,11 +111,12 @@ def wanted(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
     nodes = [
         notation.name(end) if isinstance(end, str) else braced(notation.names(end)) for end in question.nodes
     ]
+    everything = f"assignment of all {'other ' * bool(given.observed)}variables"
     phrase = {
         "Z": ("the unnormalised marginal of {}", variables)
         if names
         else ("the total weight {}", notation.total),
-        "MPE": (f"the most probable assignment of all {'other ' * bool(given.observed)}variables",),
+        "MPE": (f"the most probable {notation.unknowns or everything}",),
         "MAP": ("the most probable assignment of {}, with the rest summed out", variables),
         "top": (
             f"the {question.count} most probable assignments" + " of {}" * bool(names),
@@ -217,20 +221,19 @@ def solve_by(sheet: Sheet, run: Run, question: Question, logs: bool = False, cli
     """The working of a run that answers a question."""
     kind, narrator = question.kind, Narrator(PlanTables.of(sheet, run))
     narrator.tables.logs = logs
-    each = [(name,) for name in run.given.unobserved] or [()]
+    each: list[Scope] = [(name,) for name in run.given.unobserved] or [()]
     if kind in ("MPE", "MAP", "top"):
         try:
-            run.workings.raw(PARTITION)
+            if not sheet.blank:
+                run.workings.raw(PARTITION)
         except UndecidedComparison:
             if kind == "top":
                 raise
             found = most_probable(run.given.original, *question.variables, **run.given.keywords)
             if kind == "MAP":
                 summing = eliminate(run.given.original, *question.variables, **run.given.keywords)
-                weights = Narrator(PlanTables.of(sheet, summing))
-                tell_all(
-                    weights, derive(weights, [marginals.reading(weights, question.variables, whole=True)])
-                )
+                weighing = Narrator(PlanTables.of(sheet, summing))
+                tell_all(weighing, derive(weighing, [reading(weighing, question.variables, whole=True)]))
             maxima.regions(sheet, found)
         else:
             maxima.best(narrator, question.count if kind == "top" else None)
@@ -239,12 +242,12 @@ def solve_by(sheet: Sheet, run: Run, question: Question, logs: bool = False, cli
     elif kind == "marginals" and not run.maximised and each != [()]:
         marginals.posteriors(narrator, each, {}, cliques)
     elif kind == "marginals":
-        marginals.weights(narrator, each)
+        weights.weights(narrator, each)
     elif kind in ("Z", "max_marginal"):
-        marginals.weights(narrator, [question.variables])
+        weights.weights(narrator, [question.variables])
     elif kind == "eliminate":
         if question.variables[-1] not in run.new_factors:
             raise ModelError(f"{question.variables[-1]} is observed, so it is not eliminated. Leave it out.")
-        marginals.one_table(narrator, Ref("eliminated", question.variables[-1:]))
+        weights.one_table(narrator, Ref("eliminated", question.variables[-1:]))
     else:
-        marginals.one_table(narrator, marginals.message_between(run, *question.nodes))
+        weights.one_table(narrator, weights.message_between(run, *question.nodes))

@@ -1,8 +1,7 @@
 """How an answer moves with an entry: derivatives, tuning, and the ranges over one symbol."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import sympy
@@ -17,13 +16,13 @@ from exactfg.derivations.pages.formulas import (
     EQUALS,
     LONG_BLANK,
     MINUS,
-    PLUS,
     Tex,
     fraction,
     words,
 )
 from exactfg.derivations.questions import Task, method_name, solve, wanted
 from exactfg.derivations.sheet import Sheet
+from exactfg.errors import ModelError, excerpt
 from exactfg.inference.best import most_probable
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
@@ -32,12 +31,32 @@ from exactfg.questions.question import Question
 from exactfg.sensitivity import AnswerRange, Derivatives, StableRange, Tuning
 from exactfg.sensitivity.cells import read_cell
 from exactfg.sensitivity.results import SensitivityFunction
-from exactfg.sensitivity.scalars import Span
+from exactfg.sensitivity.spans import Span
 from exactfg.sensitivity.sweeps import Sweep
 
 _WORKED = 3
 """The entries that are worked through when none is named."""
 _RELATIONS = {">=": r" \geq ", "<=": r" \leq ", ">": " > ", "<": " < ", "=": EQUALS}
+
+
+def explain_sensitivity(sheet: Sheet, result: Any, entries: Sequence[str]) -> None:
+    """The write-up of any result of the sensitivity tools. They are the last kind that `explain` tries."""
+    writers: dict[type, Callable[[Sheet, Any], None]] = {
+        Tuning: tuning,
+        AnswerRange: answer_range,
+        StableRange: stable_range,
+    }
+    if isinstance(result, Derivatives):
+        derivatives(sheet, result, entries)
+    elif type(result) not in writers:
+        raise ModelError(
+            f"explain takes the result of an algorithm, such as sum_product(model), and {excerpt(repr(result))} "
+            "is not one. For a question in text, use write_up(model, 'P(A | B=b)')."
+        )
+    elif entries:
+        raise ModelError(f"A {type(result).__name__} is explained as a whole. Name no entries after it.")
+    else:
+        writers[type(result)](sheet, result)
 
 
 def _open(sheet: Sheet, model: FactorGraph, question: Question, template: str, *more: Tex | Text) -> None:
@@ -58,7 +77,7 @@ def _work_question(sheet: Sheet, model: FactorGraph, question: Question, heading
     solve(sheet, model, question, task)
 
 
-def _linear_form(sheet: Sheet, model: FactorGraph, question: Question) -> str:
+def _linear_form(sheet: Sheet, model: FactorGraph, question: Question, sloped: bool) -> str:
     """Say why the answer is a ratio of two linear functions, and return the letter for the entry."""
     t = sheet.notation.free("t", r"\theta", "u")
     follows = " The rest of its row is scaled in proportion, so that the row still sums to 1." * isinstance(
@@ -68,7 +87,7 @@ def _linear_form(sheet: Sheet, model: FactorGraph, question: Question) -> str:
               "weight is linear in it, and the answer is", t)  # fmt: skip
     function = fraction(f"a{t} + b", f"c{t} + d") if question.kind == "P" else f"a{t} + b"
     slope = fraction("ad - bc", f"(c{t} + d)^{{2}}") if question.kind == "P" else "a"
-    sheet.display(Line.of(f"F({t})", function), Line.of(f"F'({t})", slope))
+    sheet.display(Line.of(f"F({t})", function), *[Line.of(f"F'({t})", slope)] * sloped)
     if question.kind == "P":
         sheet.say(
             "The numerator is the weight of the event with the evidence, and the denominator that of the evidence."
@@ -76,15 +95,13 @@ def _linear_form(sheet: Sheet, model: FactorGraph, question: Question) -> str:
     return t
 
 
-def _linear(sheet: Sheet, pair: Sequence[Any], t: str) -> Tex:
-    slope, start = (sheet.numerals.shown(each, 200) for each in pair)
-    return (slope.operand, r"\,", t), PLUS, start.operand
-
-
-def _function(sheet: Sheet, question: Question, curve: SensitivityFunction, t: str) -> Line:
-    top, bottom = _linear(sheet, curve.numerator, t), _linear(sheet, curve.denominator, t)
-    plain = question.kind != "P" or curve.denominator == (0, 1)
-    return Line.of(f"F({t})", BLANK if sheet.blank else top if plain else fraction(top, bottom))
+def _function(sheet: Sheet, curve: SensitivityFunction, t: str) -> Line:
+    """(at + b) / (ct + d), with the coefficients in and nothing cancelled."""
+    symbol = sympy.Symbol(t.strip("\\"))
+    top, bottom = (
+        sheet.numerals.shown(a * symbol + b, 200).tex for a, b in (curve.numerator, curve.denominator)
+    )
+    return Line.of(f"F({t})", BLANK if sheet.blank else top if bottom == "1" else fraction(top, bottom))
 
 
 def _start_entry(sheet: Sheet, model: FactorGraph, curve: SensitivityFunction, t: str) -> None:
@@ -110,14 +127,14 @@ def derivatives(sheet: Sheet, found: Derivatives, entries: Sequence[str]) -> Non
         _open(sheet, model, question, "To which entries is {} most sensitive?")
     _work_question(sheet, model, question, "The present value")
     sheet.heading("Sensitivity", 1)
-    t = _linear_form(sheet, model, question)
+    t = _linear_form(sheet, model, question, sloped=True)
     ranked, count = ([], 0) if entries or sheet.blank else found.leading(sheet.extent.rows // 3)
     curves = [found.function(entry) for entry in entries or [entry for entry, _ in ranked[:_WORKED]]]
     for curve in curves:
         _start_entry(sheet, model, curve, t)
         slope = [Side(EQUALS, BLANK)] if sheet.blank else _slope(sheet, question, curve, found[curve.entry])
         sheet.display(
-            _function(sheet, question, curve, t),
+            _function(sheet, curve, t),
             Line(("F'", "(", sheet.numerals.shown(curve.nominal).cell, ")"), tuple(slope)),
         )
     sheet.heading("Answer")
@@ -133,7 +150,7 @@ def derivatives(sheet: Sheet, found: Derivatives, entries: Sequence[str]) -> Non
     lines = [
         Line(
             (r"\partial F/\partial ", _entry(sheet, model, each)),
-            tuple(sheet.result(partial(found.get, each))),
+            tuple(sheet.result(found[each])),
         )
         for each in entries or [entry for entry, _ in ranked[:1]]
     ]
@@ -170,17 +187,17 @@ def tuning(sheet: Sheet, found: Tuning) -> None:
     _open(sheet, model, question, "Which change to a single entry gives {}{}?", ("{}", sign, goal.tex))
     _work_question(sheet, model, question, "The present value")
     sheet.heading("Changing one entry", 1)
-    t = _linear_form(sheet, model, question)
+    t = _linear_form(sheet, model, question, sloped=False)
     slopes, changes = Derivatives(model, question), [] if sheet.blank else found[: sheet.extent.rows // 3]
     if found.holds and not sheet.blank:
         sheet.say("The constraint holds already. The entries with the least room to move come first.")
     for change in changes[:_WORKED]:
         curve = slopes.function(change.entry)
         _start_entry(sheet, model, curve, t)
-        sheet.display(_function(sheet, question, curve, t))
-        sheet.add(
-            Step("", say("Solving {} gives {}.", (f"F({t})", sign, goal.tex), _span(sheet, change.span, t)))
-        )
+        sheet.display(_function(sheet, curve, t))
+        solved = say("Solving {} gives {}.", (f"F({t})", sign, goal.cell), _span(sheet, change.span, t))
+        nearest = Line(t, tuple(sheet.numerals.answer(change.value))).tex
+        sheet.add(Step("", solved if found.holds else solved + say(" Its nearer end is {}.", nearest)))
     sheet.heading("Answer")
     spans = [_span(sheet, change.span, _entry(sheet, model, change.entry)) for change in changes]
     if spans:

@@ -76,11 +76,11 @@ def sentence(narrator: Narrator, step: Step) -> Text:
         left = "the factors that remain" if tables.run and tables.run.order else "all the factors"
         return plain(f"Multiply {left}" if len(step.inputs) != 1 else "One factor remains")
     if role == "marginal":
-        what = say(
+        opening = say(
             "The max-marginal of {}" if tables.maximises else "The weight of {}",
             listed(tables.notation.names(step.keep)),
         )
-        return what + (
+        return opening + (
             say(": {}", removal)
             if summed
             else ", with that of the rest of the graph" * (len(step.inputs) > 1)
@@ -101,7 +101,5 @@ def _message(narrator: Narrator, step: Step, removal: Text | None) -> Text:
         route = say("From {} to {}, over the separator {}", *ends, braced(tables.notation.names(step.keep)))
     else:
         leaf = all(ref.role not in ("message", "partial") for ref in step.inputs) and tables.method != "loopy"
-        observed = source in tables.given.observed
-        route = say(f"From the {'observed ' * observed}{'leaf' if leaf else 'variable'} {{}} to {{}}"
-                    if leaf or observed else "From {} to {}", *ends)  # fmt: skip
+        route = say("From the leaf {} to {}" if leaf else "From {} to {}", *ends)
     return route + say(", {}", removal) if removal else route

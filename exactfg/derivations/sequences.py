@@ -17,6 +17,7 @@ from exactfg.derivations.pages.formulas import (
     CLOSE,
     COMMA,
     OPEN,
+    Tex,
     call,
     ends,
     fraction,
@@ -73,7 +74,8 @@ def describe_hmm(sheet: Sheet, hmm: HMM) -> None:
     joint = probability([scripted(hidden, f"{hmm.start}:T"), scripted(output, "1:T")])
     sheet.display(Line.of(joint, joined(BESIDE, [captions[0], *products])))
     notation.alias({table.scope[0]: name for table, name in zip(tables[:2], (first, before), strict=True)})
-    notation.alias({hmm.transition.scope[1]: now})
+    notation.alias({hmm.transition.scope[1]: now, hmm.emission.scope[1]: seen})
+    notation.unknowns = "sequence of hidden states"
     shown = [(hmm.initial, captions[0]), (hmm.transition.transpose(*hmm.transition.scope[::-1]), captions[1])]
     emission = hmm.emission.transpose(*hmm.emission.scope[::-1])
     shown.append(
@@ -113,7 +115,7 @@ def unroll_hmm(sheet: Sheet, hmm: HMM, graph: FactorGraph, shaded: Iterable[str]
 def describe_crf(sheet: Sheet, crf: CRF) -> None:
     """The log-linear form, and the weight of each feature."""
     notation = sheet.notation
-    notation.conditional = True
+    notation.conditional, notation.unknowns = True, "labelling"
     sheet.meet(crf.symbols, (feature.entry for feature in crf.features))
     sheet.heading("The model", 1)
     sheet.say(
@@ -152,11 +154,12 @@ def describe_crf(sheet: Sheet, crf: CRF) -> None:
 def condition_crf(sheet: Sheet, crf: CRF, graph: FactorGraph, x: Any) -> None:
     """From the features to the potentials of one input."""
     notation = sheet.notation
-    notation.alias({
-        str(factor.name): scripted(r"\psi", ",".join(name.removeprefix(crf.prefix) if name[-1].isdigit() and "_" not in name
-                                                    else notation.name(name) for name in factor.scope))
-        for factor in graph.factors
-    })  # fmt: skip
+
+    def position(name: str) -> str:
+        number = name.removeprefix(crf.prefix)
+        return number if number.isdecimal() else notation.name(name)
+
+    notation.alias({str(f.name): scripted(r"\psi", ",".join(map(position, f.scope))) for f in graph.factors})
     sheet.meet([*graph.variables, *graph.factors_by_name])
     items = [notation.state(item) for item in (x if isinstance(x, list | tuple) else [x])]
     sequence = Line.of(INPUT, call("", ends(items, 40))).tex
@@ -183,7 +186,9 @@ def _potential(
         active = {name: value for name, value in values.items() if value != 0}
         terms = [[weights[name], numerals.shown(value)] for name, value in active.items()]
         score = arithmetic(terms, False, 2) if 0 < len(terms) <= sheet.extent.terms else None
-        sides = [(r"\exp", "(", score.tex if score else "0", ")")] * (score is not None or not terms)
+        sides: list[Tex] = [(r"\exp", "(", score.tex if score else "0", ")")] * (
+            score is not None or not terms
+        )
         sides.append(numerals.shown(sympy.exp(potential.scores[labels])).side)
         mark = joined(COMMA, ends([f"f_{{{numbers[name]}}}" for name in active], 6))
         line = Line.of(call(letter, states), *([BLANK] if sheet.blank else sides))

@@ -43,6 +43,7 @@ class Sheet:
         self.blocks: list[Block] = []
         self.derived: dict[int, int] = {}
         self.steps, self.has_recalled = 0, False
+        self.verified: set[Hashable] = set()
         self._signatures: dict[Hashable, int] = {}
         self._said: set[Hashable] = set()
         self._known: list[str] = []
@@ -93,9 +94,9 @@ class Sheet:
         if len(rows) > self.extent.rows:
             self.remark(f"The other {len(rows) - self.extent.rows:,} {what} are left out.")
 
-    def result(self, number: Callable[[], Any]) -> list[Side]:
+    def result(self, number: Any) -> list[Side]:
         """An answer beside its decimal, or on a worksheet a blank."""
-        return [Side(EQUALS, BLANK)] if self.blank else self.numerals.answer(number())
+        return [Side(EQUALS, BLANK)] if self.blank else self.numerals.answer(number)
 
     def verdict(self, *lines: Tex) -> None:
         """An answer in words, or on a worksheet a blank."""
@@ -138,7 +139,7 @@ class Sheet:
         )
 
     def model_is_described(self) -> None:
-        """Mark the place for remarks on notation, which are known only at the end."""
+        """Mark the place for a remark on rounding, which is known to be needed only at the end."""
         self._after_model = self._after_model or len(self.blocks)
 
     def finish(self) -> Document:
@@ -146,12 +147,14 @@ class Sheet:
         for name in self.notation.given_names:
             if name not in self._known:
                 raise UnknownName.among(name, dict.fromkeys(self._known), "variable, factor or symbol")
-        remarks = []
-        if legend := self.notation.legend():
-            remarks.append(say("To keep formulas short we write {}.", listed(legend, 500)))
-        if self.numerals.has_rounded:
+        if self.numerals.has_rounded and not self.blank:
             rounding = f"A number of more than {self.extent.digits} digits is shown rounded, after {{}}. "
-            remarks.append(say(rounding + "The computation itself is exact throughout.", r"\approx"))
-        self.blocks[self._after_model : self._after_model] = map(Paragraph, remarks)
+            remark = say(rounding + "The computation itself is exact throughout.", r"{\approx}")
+            self.blocks.insert(self._after_model, Paragraph(remark))
+        if legend := self.notation.legend():
+            opening = next(at for at, block in enumerate(self.blocks) if isinstance(block, Heading))
+            self.blocks.insert(
+                opening, Paragraph(say("To keep formulas short we write {}.", listed(legend, 500)))
+            )
         title = self.options.title or ("Worksheet" if self.blank else "Worked solution")
         return Document(str(title), tuple(self.blocks), self.steps, bool(self.options.fragment))

@@ -14,7 +14,9 @@ from exactfg.derivations.pages.formulas import (
     DOTS,
     EQUALS,
     LONG_BLANK,
+    MINUS,
     PLUS,
+    THIN,
     Tex,
     ends,
     flat,
@@ -25,7 +27,7 @@ from exactfg.derivations.pages.formulas import (
 from exactfg.derivations.tables import PlanTables, Positions
 from exactfg.plans.steps import Add, Contract, Divide, Ref, Restrict, Step
 
-_LONGEST_VECTOR = 12
+_LONGEST_VECTOR, _WIDEST_INLINE = 12, 22
 _PROPORTIONAL = r" \propto "
 
 
@@ -76,7 +78,10 @@ class Narrator:
         sheet.derived[self.tables.signature(ref)] = self.numbers[ref] = sheet.steps
         number, formula = f"{sheet.steps}.", self.formula(step)
         line = self._in_one_line(step, formula)
-        if line:
+        if line and width(line) > _WIDEST_INLINE and self.summed(step):
+            sheet.add(blocks.Step(number, sentence + ". Every entry comes to 1."))
+            sheet.display(Line(formula.left, (*formula.sides, Side(EQUALS, "1"))))
+        elif line:
             sheet.add(blocks.Step(number, sentence + say(": {}.", line)))
         else:
             sheet.add(blocks.Step(number, sentence + "."))
@@ -100,7 +105,7 @@ class Narrator:
         """The inputs of a step, multiplied or added."""
         names = ends([self.tables.name(ref, fixed) for ref in self.operands(step)], self.extent.terms)
         if isinstance(step, Divide):
-            return fraction(*names)
+            return joined(MINUS, names) if self.tables.logs else fraction(*names)
         if isinstance(step, Add) or self.tables.logs:
             bracket = len(names) > 1 and bool(self.summed(step))
             return (r"\bigl(", *joined(PLUS, names), r"\bigr)") if bracket else joined(PLUS, names) or "0"
@@ -110,13 +115,13 @@ class Narrator:
         """Σ or max over some variables."""
         names = self.tables.notation.names(variables)
         if width(joined(COMMA, names)) > (3 if operator == r"\sum" else 16):
-            return tuple(f"{operator}_{{{flat(name)}}} " for name in names)
+            return joined(THIN, (f"{operator}_{{{flat(name)}}}" for name in names)), " "
         return f"{operator}_{{{flat(joined(',', names))}}} " if names else ""
 
     def formula(self, step: Step) -> Line:
         """The general formula."""
         operator = self.over(r"\max" if getattr(step, "maximise", False) else r"\sum", self.summed(step))
-        relation = _PROPORTIONAL if self.tables.is_normalised(step.output) else EQUALS
+        relation = _PROPORTIONAL if self._rescales(step.output) else EQUALS
         body = self.product(step)
         right = (operator, body) if isinstance(body, str) else (operator, *body)
         return Line(self.tables.name(step.output), (Side(relation, right),))
@@ -126,6 +131,10 @@ class Narrator:
         sizes, fixed = self.tables.given.model.sizes, fixed or {}
         choices = ([fixed[name]] if name in fixed else range(sizes[name]) for name in scope)
         return (dict(zip(scope, cell, strict=True)) for cell in product(*choices))
+
+    def _rescales(self, ref: Ref) -> bool:
+        """Whether a table is normalised, and that changes it. A worksheet must not say whether it does."""
+        return self.tables.is_normalised(ref) and (self.sheet.blank or self.tables.divisor(ref) != 1)
 
     def _values(self, ref: Ref) -> Side | None:
         """A short table as (a, b, c)."""
@@ -142,9 +151,10 @@ class Narrator:
         right = flat(formula.sides[0].tex)
         if len(self.operands(step)) <= 1 and not self.summed(step):
             values = self._values(ref)
-            if tables.is_normalised(ref) and values:
+            if self._rescales(ref) and values:
                 return formula.tex, r"\text{, so }", formula.left, tuple(values)
-            return formula.tex if not values or right in ("0", "1") else (*formula.tex, tuple(values))
+            repeats = not values or right in ("0", "1") or width(tuple(values)) > 2 * _WIDEST_INLINE
+            return formula.tex if repeats else (*formula.tex, tuple(values or ()))
         hidden = self.sheet.blank or self.sheet.options.detail == "full" or tables.normalise or tables.logs
         if not hidden and ref.role in ("message", "eliminated") and tables.is_all_ones(ref):
             return (*formula.tex, (EQUALS, "1"))
@@ -153,7 +163,7 @@ class Narrator:
     def _work(self, step: Step, formula: Line) -> None:
         tables, sheet, ref = self.tables, self.sheet, step.output
         short = self._values(ref)
-        if short and not self.extent.numbers and not sheet.blank and not tables.is_normalised(ref):
+        if short and not self.extent.numbers and not sheet.blank and not self._rescales(ref):
             sheet.display(Line(formula.left, (*formula.sides, short)))
             return
         fixed = self._settled([ref], step.keep) if tables.tree else {}
@@ -172,7 +182,7 @@ class Narrator:
                 Working(
                     formula,
                     tuple(tables.notation.names(step.keep)),
-                    tables.letter(ref, tables.is_normalised(ref)),
+                    tables.letter(ref, self._rescales(ref)),
                     tuple(cases),
                 )
             )
@@ -187,7 +197,7 @@ class Narrator:
             notes.append(f"The other {count - shown:,} entries are found in the same way, and are left out.")
         if notes:
             sheet.add(blocks.Step("", blocks.plain(" ".join(notes))))
-        if tables.is_normalised(ref):
+        if self._rescales(ref):
             total = BLANK if sheet.blank else sheet.numerals.shown(tables.divisor(ref)).cell
             sheet.add(
                 blocks.Step(
@@ -201,7 +211,7 @@ class Narrator:
         return {name: observed[name] for name in scope if any(tables.has_evidence(ref, name) for ref in refs)}
 
     def _case(self, step: Step, at: Positions, worked: bool) -> Case:
-        tables, raw = self.tables, self.tables.is_normalised(step.output)
+        tables, raw = self.tables, self._rescales(step.output)
         left, states = tables.entry_name(step.output, at, raw), tuple(tables.states(at))
         if self.sheet.blank:
             return Case(states, Line.of(left, LONG_BLANK))
@@ -212,7 +222,12 @@ class Narrator:
         tables, most = self.tables, self.extent.terms
         if isinstance(step, Divide):
             top, bottom = (tables.numeral(ref, at) for ref in step.inputs)
-            return None if tables.is_zero(step.inputs[1], at) else quotient(top, bottom)
+            if tables.is_zero(step.inputs[1], at):
+                return None
+            ratio = quotient(top, bottom, inline=True)
+            return (
+                ratio._replace(tex=(top.operand, MINUS, bottom.operand)) if ratio and tables.logs else ratio
+            )
         if isinstance(step, Add):
             return arithmetic(
                 _abridged([[tables.numeral(ref, at)] for ref in step.inputs], most), False, most

@@ -183,7 +183,7 @@ class PlanTables:
                     any(set(self.scope(ref)) - set(step.keep) for ref in step.inputs),
                 )
                 maximise = reduces and getattr(step, "maximise", False)
-                known[step.output] = self.sheet.signature((name, type(step), maximise, inputs, view))
+                known[step.output] = self.sheet.signature((name, type(step).__name__, maximise, inputs, view))
 
     def has_evidence(self, ref: Ref, variable: str) -> bool:
         """Whether the evidence on a variable is a factor of this table."""

@@ -38,7 +38,7 @@ def plan_chain(outline: Outline, chain: Mapping[str, int], maximise: bool) -> Pl
     beliefs: list[Step] = [Contract(belief(x), (alpha[x], beta[x]), (x,)) for x in names[:-1]]
     total = Contract(PARTITION, (alpha[names[-1]],), (), maximise)
     marginals = {x: belief(x) for x in names[:-1]} | {names[-1]: alpha[names[-1]]}
-    phases = {
+    phases: dict[str, list[Step]] = {
         "evidence": cuts,
         "forward": forward,
         "backward": backward,

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib import import_module
 from typing import Any, NamedTuple, Unpack
 
 from exactfg.derivations import sequences, structure
@@ -14,7 +13,7 @@ from exactfg.derivations.pages.blocks import Heading, Paragraph, Step, Text, pla
 from exactfg.derivations.questions import GRAPH_ONLY, Task, method_name, solve, solve_by, statement
 from exactfg.derivations.sentences import NAMES
 from exactfg.derivations.sheet import Sheet
-from exactfg.errors import ExactFGError, ModelError, excerpt
+from exactfg.errors import ExactFGError, ModelError
 from exactfg.graphs.structure import Separation
 from exactfg.inference.hmm import ForwardBackward, Viterbi
 from exactfg.inference.loopy import Approximation
@@ -25,8 +24,6 @@ from exactfg.model.given import Given
 from exactfg.model.hmm import HMM
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
-
-_SENSITIVITY = {"Tuning": "tuning", "AnswerRange": "answer_range", "StableRange": "stable_range"}
 
 
 class Asked(NamedTuple):
@@ -50,9 +47,9 @@ def explain(result: Any, *variables: Any, **options: Unpack[Keywords]) -> Docume
     >>> r"\frac{13717}{59500}" in explain(run, "Voting").latex()
     True
     """
-    sheet, kind = Sheet(Options.read(options)), type(result).__name__
-    if variables and (isinstance(result, Separation | Viterbi) or kind in _SENSITIVITY):
-        raise ModelError(f"A {kind} is explained as a whole. Name no variables after it.")
+    sheet = Sheet(Options.read(options))
+    if variables and isinstance(result, Separation | Viterbi):
+        raise ModelError(f"A {type(result).__name__} is explained as a whole. Name no variables after it.")
     if isinstance(result, Run | MaxSum):
         logs = isinstance(result, MaxSum)
         run = result.run if isinstance(result, MaxSum) else result
@@ -78,17 +75,11 @@ def explain(result: Any, *variables: Any, **options: Unpack[Keywords]) -> Docume
     elif isinstance(result, ForwardBackward | Viterbi | CRF):
         model = result if isinstance(result, CRF) else result.model
         _answer(sheet, model, [_about_sequence(result, variables)])
-    elif type(result).__module__.startswith("exactfg.sensitivity") and kind in (*_SENSITIVITY, "Derivatives"):
-        # Importing the sensitivity tools is slow, and only their own results need them.
-        module = import_module("exactfg.derivations.sensitivity")
-        getattr(module, _SENSITIVITY.get(kind, "derivatives"))(
-            sheet, result, *[variables] * (kind == "Derivatives")
-        )
     else:
-        raise ModelError(
-            f"explain takes the result of an algorithm, such as sum_product(model), and {excerpt(repr(result))} is "
-            "not one. For a question in text, use write_up(model, 'P(A | B=b)')."
-        )
+        # Only their own results need the sensitivity tools, which are slow to import.
+        from exactfg.derivations.sensitivity import explain_sensitivity
+
+        explain_sensitivity(sheet, result, variables)
     return sheet.finish()
 
 
@@ -107,6 +98,7 @@ def _question_of(run: Run, variables: tuple[Any, ...]) -> Question:
 
 def _about_sequence(result: ForwardBackward | Viterbi | CRF, variables: Sequence[Any]) -> Asked:
     """The question that a result on a sequence answers: its best path, some states, or else all of them."""
+    model: Any
     if isinstance(result, CRF):
         if not variables:
             raise ModelError(

@@ -111,11 +111,12 @@ def pieces(tex: Tex, room: float) -> list[Tex]:
     found: list[list[Tex]] = []
     clings = False
     for part in _fitting(tex, room):
-        if found and (clings or part in _TRAILING or part == "("):
+        opens_a_call = part == "(" and bool(found) and found[-1][-1] not in _LEADING
+        if found and (clings or opens_a_call or part in _TRAILING):
             found[-1].append(part)
         else:
             found.append([part])
-        clings = part in _LEADING and part != QUAD
+        clings = part in _LEADING and part != QUAD and not opens_a_call
     return list(map(tuple, found))
 
 

@@ -20,12 +20,13 @@ from exactfg.derivations.pages.formulas import BLANK, LONG_BLANK, Tex, flat, pie
 from exactfg.derivations.pages.layout import Display, Fitted, fit
 from exactfg.drawing.names import printable
 
-_WIDTH = 44
+_WIDTH = 47
 
 _STYLE = """
 .exactfg { max-width: 50em; margin: auto; line-height: 1.5;
   font-family: "Latin Modern Roman", "CMU Serif", Cambria, Georgia, serif; }
 .exactfg math { font-family: "Latin Modern Math", "Cambria Math", "STIX Two Math", math; }
+.exactfg [mathvariant="bold"] { font-weight: bold; }
 .exactfg p { margin: 0.5em 0; }
 .exactfg .step { padding-left: 2.2em; }
 .exactfg .step > b { display: inline-block; width: 2.2em; margin-left: -2.2em; }
@@ -128,7 +129,10 @@ def _mathml(source: str, display: bool) -> str:
     for element in math.iter():
         # latex2mathml leaves character references in the text, and the serialiser would escape them.
         element.text = element.text and unescape(element.text)
-        if element.tag == "mspace" and element.get("width") in ("7em", "16em"):
+        if element.tag == "mtext":
+            # A browser takes text for spacing, and would set no room around a sign between two words.
+            element.tag, element.attrib = "mi", {"mathvariant": "normal"}
+        elif element.tag == "mspace" and element.get("width") in ("7em", "16em"):
             element.attrib |= {"class": "blank", "height": "1.4em"}
         elif (
             element.tag == "mo"

@@ -58,6 +58,8 @@ def latex(title: str, blocks: Sequence[Block], fragment: bool) -> str:
 
 def _between(block: Fitted, following: Fitted | None) -> str:
     """A display stays in the paragraph that introduces it, and a table or a box on the same page."""
+    if isinstance(block, Paragraph) and not block.small and isinstance(following, Step):
+        return "\\par\\nopagebreak\n\n"
     in_paragraph = isinstance(block, Step) or (isinstance(block, Paragraph) and not block.small)
     if isinstance(following, Display) and not following.boxed:
         return (
@@ -97,7 +99,7 @@ def _block(block: Fitted, room: float) -> str:
 def _abreast(boxes: list[str], centred: bool, below: str = "") -> str:
     placing = r"\medskip\centering" if centred else rf"\leftskip={INDENT}em"
     row = "\\hspace{2em}%\n".join(boxes)
-    return f"{{{placing}\\lineskip=2.5ex\n{row}{below}\\par}}\\medskip"
+    return f"{{{placing}\\lineskip=3.5ex\\noindent\\clubpenalty=0\n{row}{below}\\par}}\\medskip"
 
 
 def _lines(rows: Sequence[Row], boxed: bool) -> str:
@@ -119,11 +121,11 @@ def _table(table: Table) -> str:
     lines = [f"\\begin{{tabular}}[t]{{{columns}}}", r"\toprule"]
     if table.over:
         spanner = f"\\multicolumn{{{count - table.keys}}}{{c}}{{${flat(table.over)}$}}"
-        lines.append(f"{'& ' * table.keys}{spanner} \\\\ \\cmidrule(l){{{table.keys + 1}-{count}}}")
+        lines.append(f"{'& ' * table.keys}{spanner} \\\\ \\cmidrule(lr){{{table.keys + 1}-{count}}}")
     lines += [_cells(table.head), r"\midrule", *map(_cells, table.rows), r"\bottomrule", r"\end{tabular}"]
     if table.caption:
         lines = [
-            f"\\begin{{tabular}}[t]{{@{{}}c@{{}}}}\n${flat(table.caption)}$ \\\\[-0.5ex]",
+            f"\\begin{{tabular}}[t]{{@{{}}c@{{}}}}\n${flat(table.caption)}$ \\\\[-1.2ex]",
             *lines,
             r"\end{tabular}",
         ]

@@ -38,7 +38,7 @@ T = TypeVar("T")
 
 INDENT = 3.4
 _COLUMN_GAP, _TABLE_GAP = 1.2, 2.0
-_MOST_ROWS, _MOST_BOXED = 24, 16
+_MOST_ROWS, _MOST_BOXED = 16, 12
 _WIDEST_NAME = 4.6
 """Past this, a table's name is not repeated at each of its entries, which go by their states alone."""
 
@@ -71,26 +71,41 @@ def fit(blocks: Sequence[Block], room: float) -> Iterator[Fitted]:
         if isinstance(block, Working):
             yield from _working(block, room, by_state)
         elif isinstance(block, Equations):
-            rows = _rows(block.lines, room - INDENT - 1.5 * block.boxed)
-            if not block.boxed:
-                yield Display(rows, leads=block.leads)
-            else:
-                yield from (Display(tuple(part), True) for part in _evenly(rows, _MOST_BOXED))
+            yield from (
+                _boxes(block.lines, room)
+                if block.boxed
+                else [Display(_rows(block.lines, room - INDENT), leads=block.leads)]
+            )
         elif isinstance(block, Tables):
             yield from _tables(block, room - INDENT * (not block.centred))
         else:
             yield block
 
 
+def _boxes(lines: Sequence[Line], room: float) -> Iterator[Fitted]:
+    """A page cannot break inside a box. So a tall answer takes several, and one very long line goes without."""
+    rows = _rows(lines, room - INDENT)
+    if len(rows) <= _MOST_BOXED or len(lines) == 1:
+        yield from [Paragraph(say(""), "Answer.")] * (len(rows) > _MOST_BOXED)
+        yield Display(rows, boxed=len(rows) <= _MOST_BOXED)
+    else:
+        for part in _evenly(lines, max(len(lines) * _MOST_BOXED // len(rows), 1)):
+            yield from _boxes(part, room)
+
+
 def _rows(lines: Sequence[Line], room: float) -> tuple[Row, ...]:
     """Left sides go before the alignment point, unless they would leave too little room after it."""
     widest = max(width(line.left) for line in lines)
     needed = max((width(tuple(side)) for line in lines for side in line.sides), default=0)
+    if widest + needed <= room:
+        return _rows_after(lines, room - widest, aligned=True)
     stacked = _rows_after(lines, room, aligned=False)
-    if widest + min(needed, 20) > room:
-        return stacked
     aligned = _rows_after(lines, room - widest, aligned=True)
-    spares_a_break = needed + 1 <= room < widest + needed
+    if widest + max(min(needed, 20), *(width(row.right) for row in aligned)) > room:
+        return stacked
+    spares_a_break = needed + 1 <= room
+    if len(lines) > 1:
+        return stacked if 3 * len(stacked) < 2 * len(aligned) else aligned
     return stacked if len(stacked) < len(aligned) + spares_a_break else aligned
 
 
@@ -188,7 +203,15 @@ def _tables(block: Tables, room: float) -> Iterator[Fitted]:
             ready, whole = [], replace(whole, caption="")
         parts = [_wrapped(part, room) for part in _by_columns(whole, room)]
         if all(table_width(part) <= room for part in parts):
-            ready += [replace(p, rows=tuple(rows)) for p in parts for rows in _evenly(p.rows, _MOST_ROWS)]
+            split = [
+                replace(part, rows=tuple(rows)) for part in parts for rows in _evenly(part.rows, _MOST_ROWS)
+            ]
+            again = (
+                (whole.caption, r"\text{, continued}")
+                if 0 < width(whole.caption) < room - 8
+                else whole.caption
+            )
+            ready += [split[0], *(replace(part, caption=again) for part in split[1:])]
         else:
             yield from [Tables(tuple(ready), block.centred)] * bool(ready)
             ready = []
