@@ -172,8 +172,8 @@ def describe_symbols(sheet: Sheet, model: Any) -> None:
         sheet.say("The working is symbolic in {}{}.", listed(sheet.notation.names(model.symbols)), ranges)
 
 
-def describe_evidence(sheet: Sheet, given: Given, abbreviate: bool = True) -> None:
-    """What is observed, what is set, and each likelihood."""
+def describe_evidence(sheet: Sheet, given: Given, abbreviate: bool = False) -> None:
+    """What is observed, what is set, and each likelihood. With `abbreviate`, a letter will stand for them."""
     notation = sheet.notation
     sentences: list[Text] = []
     if given.evidence:
@@ -197,8 +197,7 @@ def describe_evidence(sheet: Sheet, given: Given, abbreviate: bool = True) -> No
         sentences.append(
             say("Soft evidence multiplies in the likelihood {}, for the states {}. ", likelihood, states)
         )
-    short = notation.condition(given) == [EVIDENCE] or notation.total_under(given) != notation.total
-    if short and abbreviate:
+    if abbreviate:
         sentences.append(say("We write {} for this evidence.", EVIDENCE))
     if sentences:
         sheet.say("{}" * len(sentences), *sentences, lead="Evidence.")

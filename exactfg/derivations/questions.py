@@ -8,7 +8,7 @@ from exactfg.algebra.table import Scope
 from exactfg.derivations import marginals, maxima, structure, weights
 from exactfg.derivations.loopy import loopy
 from exactfg.derivations.methods import derive, tell_all
-from exactfg.derivations.notation import INPUT, probability
+from exactfg.derivations.notation import EVIDENCE, INPUT, probability
 from exactfg.derivations.opening import describe_evidence
 from exactfg.derivations.pages.blocks import Text, listed, say
 from exactfg.derivations.pages.formulas import COMMA, braced, ends, joined
@@ -158,7 +158,7 @@ def solve(sheet: Sheet, model: FactorGraph, question: Question, task: Task) -> N
     """The working and the answer."""
     kind, asked = question.kind, question.inner or question
     given = Given.of(model, **asked.keywords)
-    describe_evidence(sheet, given, kind in ("P", "Z", "marginals") or not isinstance(model, BayesNet))
+    describe_evidence(sheet, given, uses_letter(sheet, given, question))
     if kind == "independent":
         structure.separation(sheet, separated(model, *question.nodes))
     elif kind == "blanket":
@@ -185,6 +185,14 @@ def solve(sheet: Sheet, model: FactorGraph, question: Question, task: Task) -> N
         loopy(sheet, loopy_propagation(model, task.rounds, **question.keywords), names)
     else:
         solve_by(sheet, _run(model, question, task), question, logs=task.way == "max-sum")
+
+
+def uses_letter(sheet: Sheet, given: Given, question: Question) -> bool:
+    """Whether the answer writes e for the evidence: in a long condition, or under the total weight."""
+    notation, kind = sheet.notation, question.kind
+    divides = kind in ("P", "marginals", "MPE", "MAP") or (kind == "Z" and not question.variables)
+    long = kind in ("P", "marginals", "Z") and notation.condition(given) == [EVIDENCE]
+    return long or (divides and notation.total_under(given) != notation.total)
 
 
 def on_trellis(chain: Mapping[str, int], model: FactorGraph, question: Question, task: Task) -> bool:

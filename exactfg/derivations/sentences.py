@@ -67,8 +67,10 @@ def sentence(narrator: Narrator, step: Step) -> Text:
     if role == "ratio":
         return say("The update for {} is the new separator over the old", tables.node(ref.names[1]))
     if role == "partial":
+        if not ref.names[0]:
+            return plain("The weight of several pieces together")
         side = "first" if ref.names[1] == "before" else "last"
-        return plain(f"A running product of the {side} tables, which several steps share")
+        return plain(f"A running product of the {side} messages, which several steps share")
     if role == "belief" and ref.names[0]:
         what = "The calibrated table of {}" if tables.tree else "The belief at {}"
         return say(what, tables.node(ref.names[0]))

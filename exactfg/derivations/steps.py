@@ -115,7 +115,7 @@ class Narrator:
         """Σ or max over some variables."""
         names = self.tables.notation.names(variables)
         if width(joined(COMMA, names)) > (3 if operator == r"\sum" else 16):
-            return joined(THIN, (f"{operator}_{{{flat(name)}}}" for name in names)), " "
+            return joined(THIN, (f"{operator}_{{{flat(name)}}} " for name in names))
         return f"{operator}_{{{flat(joined(',', names))}}} " if names else ""
 
     def formula(self, step: Step) -> Line:

@@ -131,9 +131,7 @@ class PlanTables:
             )
         if self.scope(ref):
             return scripted(self.joint_letter, "", copy) if copy else self.joint_letter
-        below = {"total": str(self._pieces.get(first)), "outside": f"-{self._pieces.get(first)}"}.get(
-            role, ""
-        )
+        below = {"total": str(self._pieces.get(first)), "outside": r"\text{rest}"}.get(role, "")
         if self.maximises:
             return r"\ln " * self.logs + scripted(free("w", "W"), below, r"\ast")
         if role == "sum" and (self.normalise or self.workings.plan.outside or self.method == "loopy"):

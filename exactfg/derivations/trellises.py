@@ -68,7 +68,7 @@ def trellis_figure(narrator: Narrator, role: str) -> list[Block]:
 
     def value(ref: Ref, at: int) -> str:
         if sheet.blank:
-            return r"\phantom{0.000000}"
+            return r"\," * 18
         numeral = tables.numeral(ref, {ref.names[0]: at})
         if width(numeral.cell) <= _WIDEST_VALUE:
             return flat(numeral.cell)

@@ -10,7 +10,15 @@ from exactfg.derivations.loopy import loopy
 from exactfg.derivations.opening import describe_evidence, describe_model, meet
 from exactfg.derivations.options import Keywords, Options
 from exactfg.derivations.pages.blocks import Heading, Paragraph, Step, Text, plain
-from exactfg.derivations.questions import GRAPH_ONLY, Task, method_name, solve, solve_by, statement
+from exactfg.derivations.questions import (
+    GRAPH_ONLY,
+    Task,
+    method_name,
+    solve,
+    solve_by,
+    statement,
+    uses_letter,
+)
 from exactfg.derivations.sentences import NAMES
 from exactfg.derivations.sheet import Sheet
 from exactfg.errors import ExactFGError, ModelError
@@ -60,13 +68,13 @@ def explain(result: Any, *variables: Any, **options: Unpack[Keywords]) -> Docume
             Asked(run.given.original, question),
             "max-sum" if logs else NAMES[run.method],
         )
-        describe_evidence(sheet, run.given)
+        describe_evidence(sheet, run.given, uses_letter(sheet, run.given, question))
         solve_by(sheet, run, question, logs, cliques=run.tree is not None)
     elif isinstance(result, Approximation):
         given, scope = result.given, result.given.scope(variables)
         question = replace(Question.given("marginals", given.keywords), variables=scope)
         _open(sheet, given.original, Asked(given.original, question), NAMES["loopy"])
-        describe_evidence(sheet, given)
+        describe_evidence(sheet, given, uses_letter(sheet, given, question))
         loopy(sheet, result, scope or given.unobserved)
     elif isinstance(result, Separation):
         question = Question("independent", nodes=(result.left, result.right, result.given))

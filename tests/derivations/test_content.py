@@ -252,6 +252,7 @@ def test_a_trellis_on_a_worksheet_is_empty():
     ours, theirs = (fg.explain(fg.viterbi(hmm, ["yes", "no"]), worksheet=True) for hmm in (UMBRELLA, other))
     assert "The trellis" in after_the_model(ours)
     assert after_the_model(ours) == after_the_model(theirs)
+    assert not re.search(r">\d\.\d", ours.html().partition("Solution by")[2])
 
 
 def test_sequences_and_sensitivity_are_worked_and_compile():
