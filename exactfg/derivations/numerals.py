@@ -89,7 +89,9 @@ class Numerals:
         written = (
             entry.text and len(entry.text) <= _UNBROKEN_DIGITS and as_written(entry.text, self.notation.name)
         )
-        if not written or width(written[0]) > _WIDEST_ATOM:
+        # Where the model has a symbol e, `as_written` would use one letter for two things.
+        clashes = "exp" in (entry.text or "") and self.notation.free("e", "") != "e"
+        if not written or clashes or width(written[0]) > _WIDEST_ATOM:
             return self.shown(entry.value, max(self.extent.digits, 200))
         return Numeral(*written)
 

@@ -47,6 +47,8 @@ class Task:
     order: Any = None
     root: Any = None
     rounds: int = 5
+    initial: bool = False
+    """For a count of operations: products start from 1, and sums from 0."""
     chain: Mapping[str, int] | None = None
     """For an HMM or a linear-chain CRF: the step of each hidden variable."""
 
@@ -168,14 +170,15 @@ def solve(sheet: Sheet, model: FactorGraph, question: Question, task: Task) -> N
     elif kind == "width":
         structure.induced_width(sheet, run_for(model, question))
     elif question.inner is not None:
-        cost = cost_of(model, asked, **task.choices)
+        cost = cost_of(model, asked, task.initial, **task.choices)
+        structure.say_convention(sheet, task.initial)
         scopes = [() if asked.kind == "MAP" else (*asked.variables, *asked.event)]
         scopes = [(name,) for name in given.unobserved] if asked.kind == "marginals" else scopes
         if task.way == "enumeration":
             structure.operations_by_enumeration(sheet, given, len(scopes), kind, cost)
         else:
             narrator = Narrator(PlanTables.of(sheet, run_for(model, asked, **task.choices)))
-            structure.operations_by_step(narrator, scopes, kind, cost)
+            structure.operations_by_step(narrator, scopes, kind, cost, task.initial)
     elif task.way == "loopy":
         names = [*question.variables, *question.event] if kind == "P" else given.unobserved
         if kind not in ("P", "marginals") or (kind == "P" and len(names) > 1):

@@ -57,6 +57,15 @@ def chain_of(model: Any, graph: FactorGraph) -> dict[str, int] | None:
     return {name: step for name, step in steps if name in graph.variables}
 
 
+def name_steps(sheet: Sheet, model: Any, graph: FactorGraph) -> None:
+    """Set the step of each variable as a subscript, whatever its prefix."""
+    prefixes = [model.hidden, model.observed] if isinstance(model, HMM) else [model.prefix]
+    for prefix in prefixes:
+        steps = {name: name.removeprefix(prefix) for name in graph.variables if name.startswith(prefix)}
+        base = sheet.notation.name(prefix)
+        sheet.notation.alias({name: scripted(base, step) for name, step in steps.items() if step.isdecimal()})
+
+
 def describe_hmm(sheet: Sheet, hmm: HMM) -> None:
     """The factorisation for any length, and the three tables."""
     notation, tables = sheet.notation, (hmm.initial, hmm.transition, hmm.emission)

@@ -178,17 +178,17 @@ def induced_width(sheet: Sheet, run: Run) -> None:
     )
 
 
-def _say_convention(sheet: Sheet) -> None:
-    if sheet.first_time("counting"):
-        sheet.say("A product of {} numbers takes {} multiplications, and a sum of {} terms {} additions.",
-                  "n", "n - 1", "n", "n - 1")  # fmt: skip
+def say_convention(sheet: Sheet, initial: bool) -> None:
+    """How operations are counted. With `initial`, a product starts from 1 and a sum from 0."""
+    count = "n" if initial else "n - 1"
+    template = "A product of {} numbers takes {} multiplications, and a sum of {} terms {} additions."
+    sheet.say(template, "n", count, "n", count)
 
 
-def operations_by_step(narrator: Narrator, scopes: list[Any], kind: str, cost: Cost) -> None:
+def operations_by_step(narrator: Narrator, scopes: list[Any], kind: str, cost: Cost, initial: bool) -> None:
     """The multiplications or additions of each equation."""
     tables, sheet, run = narrator.tables, narrator.sheet, narrator.tables.run
     assert run is not None
-    _say_convention(sheet)
     readings = [run.reading(tuple(scope)) for scope in scopes]
     if None in readings:
         sheet.say(
@@ -198,7 +198,7 @@ def operations_by_step(narrator: Narrator, scopes: list[Any], kind: str, cost: C
     steps = tables.workings.plan.needed_for(each for each in targets if isinstance(each, Ref))
     rows, counts = [], []
     for step in steps:
-        count = getattr(count_steps([step], tables.scope, run.model.sizes), kind)
+        count = getattr(count_steps([step], tables.scope, run.model.sizes, initial), kind)
         if count:
             counts.append(count)
             terms = digits(tables.size(narrator.summed(step)))
@@ -220,7 +220,6 @@ def operations_by_step(narrator: Narrator, scopes: list[Any], kind: str, cost: C
 
 def operations_by_enumeration(sheet: Sheet, given: Given, questions: int, kind: str, cost: Cost) -> None:
     """The operations of brute force."""
-    _say_convention(sheet)
     sheet.say(
         "Enumeration multiplies all factors at each joint state that fits the evidence, and adds the products."
     )

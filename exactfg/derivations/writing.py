@@ -133,8 +133,8 @@ def write_up(
 ) -> Document:
     """One solution sheet for some questions, which refers back to what it has already derived.
 
-    A question is text, or a dict with `question` and any of `label`, `points`, `method`, `order`, `root` and
-    `rounds`. Besides the exact methods, `method` may be max-sum, enumeration or loopy. The options are:
+    A question is text, or a dict with `question` and any of `label`, `points`, `method`, `order`, `root`,
+    `rounds` and, for a count of operations, `initial`. Besides the exact methods, `method` may be max-sum, enumeration or loopy. The options are:
 
         title       the heading of the document
         detail      "brief" (no numbers substituted), "normal", or "full" (far less is abridged)
@@ -169,6 +169,9 @@ def _read(model: Any, task: Task) -> Asked:
 def _answer(sheet: Sheet, model: Any, questions: Sequence[Asked]) -> None:
     """One question by itself, or several, each under its own heading."""
     first = questions[0]
+    if isinstance(model, HMM | CRF):
+        for asked in questions:
+            sequences.name_steps(sheet, model, asked.graph)
     if len(questions) == 1 and first.task.label is None and first.task.points is None:
         _open(sheet, model, first, method_name(*first[:3]))
         solve(sheet, *first[:3])

@@ -139,6 +139,20 @@ def test_separation_gives_the_reason_for_each_path():
     )
 
 
+def test_operations_are_counted_step_by_step_under_either_convention():
+    question = {"question": "additions(Z)", "method": "elimination"}
+    model = pair([[1, 2], [3, 4]])
+    assert "= 2 + 1 = 3" in text(model, question)
+    assert "= 4 + 2 = 6" in text(model, question | {"initial": True})
+
+
+def test_every_step_of_an_hmm_is_a_subscript():
+    hmm = fg.HMM(["a", "b"], ["u"], [1, 0], [[0, 1], [1, 0]], [[1], [1]], hidden="Weather")
+    latex = text(hmm, "P(Weather2 | observe(u, u))")
+    assert r"{\text{Weather}}_{2}" in latex
+    assert "Weather2" not in latex
+
+
 def test_the_check_is_stated_only_if_it_ran():
     assert "Check." not in text(VOTING, POSTAL, check=False)
     with fg.budget(joint_states=10):
