@@ -134,7 +134,8 @@ def write_up(
     """One solution sheet for some questions, which refers back to what it has already derived.
 
     A question is text, or a dict with `question` and any of `label`, `points`, `method`, `order`, `root`,
-    `rounds` and, for a count of operations, `initial`. Besides the exact methods, `method` may be max-sum, enumeration or loopy. The options are:
+    `rounds` and, for a count of operations, `initial`.
+    Besides the exact methods, `method` may be max-sum, enumeration or loopy. The options are:
 
         title       the heading of the document
         detail      "brief" (no numbers substituted), "normal", or "full" (far less is abridged)
