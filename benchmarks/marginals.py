@@ -12,9 +12,11 @@ import gzip
 import logging
 import multiprocessing
 import pickle
+import random
 import resource
 import tempfile
 import warnings
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -37,21 +39,24 @@ class Peers:
         self.plain.write_bytes(gzip.decompress(self.path.read_bytes()))
         self.agrum_net = pyagrum.loadBN(str(self.plain))
 
-    def ours(self, work, runs=7):
-        return best_time(work, lambda: pickle.loads(self.saved), runs=runs, seconds=1.5)
-
-    def agrum(self, work):
+    def race(self, ours, theirs):
+        """The best times of `ours(net)` and of pyAgrum's `theirs(engine)`. They take turns, as clocks drift."""
         import pyagrum
 
         def with_threads(threads):
             def run(net):
                 engine = pyagrum.LazyPropagation(net)
                 engine.setNumberOfThreads(threads)
-                return work(engine)
+                return theirs(engine)
 
-            return best_time(run, lambda: pyagrum.BayesNet(self.agrum_net), runs=7, seconds=1.5)
+            return best_time(run, lambda: pyagrum.BayesNet(self.agrum_net), runs=1)
 
-        return min(with_threads(1), with_threads(2))
+        rounds = []
+        while len(rounds) < 2 or (len(rounds) < 9 and sum(map(sum, rounds)) < 1.5):
+            own = best_time(ours, lambda: pickle.loads(self.saved), runs=1)
+            rounds.append((own, with_threads(1), with_threads(2)))
+        own, *threaded = map(min, zip(*rounds, strict=True))
+        return own, min(threaded)
 
     def pgmpy(self, variables, evidence):
         from pgmpy.inference import VariableElimination
@@ -84,10 +89,10 @@ def agrum_posteriors(variables, evidence, targets=False):
 def check_agreement(peers, variables, evidence):
     import pyagrum
 
-    theirs = agrum_posteriors(variables, evidence)(engine := pyagrum.LazyPropagation(peers.agrum_net))
+    engine = pyagrum.LazyPropagation(peers.agrum_net)
+    theirs = agrum_posteriors(variables, evidence)(engine)
     for ours, table in zip(all_marginals(peers.net, evidence), theirs, strict=True):
         assert max(abs(float(a) - b) for a, b in zip(ours, table.tolist(), strict=True)) < 1e-4
-    del engine
 
 
 def _whole_job(name, seed, memory, results):
@@ -142,8 +147,9 @@ def marginals_table(title, names, seeds, with_pgmpy):
         for seed in seeds:
             evidence = sampled_leaves(peers.net, seed)
             variables = [each for each in peers.net.variables if each not in evidence]
-            ours = peers.ours(lambda net, evidence=evidence: all_marginals(net, evidence))
-            agrum = peers.agrum(agrum_posteriors(variables, evidence))
+            ours, agrum = peers.race(
+                partial(all_marginals, evidence=evidence), agrum_posteriors(variables, evidence)
+            )
             times.append((ours, agrum, peers.pgmpy(variables, evidence) if with_pgmpy else 1))
         check_agreement(peers, variables, evidence)
         ours, agrum, pgmpy = map(geometric_mean, zip(*times, strict=True))
@@ -173,8 +179,6 @@ def huge_table(seeds):
 
 
 def single_table(seeds):
-    import random
-
     header("One posterior", "network", "exactfg", "pyAgrum", "pgmpy", "speed beside the faster")
     speeds = []
     for name in MEDIUM + LARGE:
@@ -182,14 +186,12 @@ def single_table(seeds):
         for seed in seeds:
             evidence = sampled_leaves(peers.net, seed)
             asked = random.Random(seed).choice([each for each in peers.net.variables if each not in evidence])
-            ours = peers.ours(
-                lambda net, x=asked, e=evidence: list(fg.query(net, x, evidence=e).values()), runs=3
+            ours, agrum = peers.race(
+                lambda net, x=asked, e=evidence: list(fg.query(net, x, evidence=e).values()),
+                agrum_posteriors([asked], evidence, targets=True),
             )
-            theirs = (
-                peers.agrum(agrum_posteriors([asked], evidence, targets=True)),
-                peers.pgmpy([asked], evidence),
-            )
-            times.append((ours, *theirs, min(theirs) / ours))
+            pgmpy = peers.pgmpy([asked], evidence)
+            times.append((ours, agrum, pgmpy, min(agrum, pgmpy) / ours))
         *means, speed = map(geometric_mean, zip(*times, strict=True))
         speeds.append(speed)
         row(name, *map(duration, means), ratio(speed))
@@ -234,9 +236,11 @@ def mpe_table(seeds):
         peers, times = Peers(name), []
         for seed in seeds:
             evidence = sampled_leaves(peers.net, seed)
-            ours = peers.ours(lambda net, e=evidence: fg.most_probable(net, evidence=e).assignment, runs=3)
             times.append(
-                (ours, peers.agrum(lambda engine, e=evidence: (engine.setEvidence(e), engine.mpe())))
+                peers.race(
+                    lambda net, e=evidence: fg.most_probable(net, evidence=e).assignment,
+                    lambda engine, e=evidence: (engine.setEvidence(e), engine.mpe()),
+                )
             )
         ours, theirs = map(geometric_mean, zip(*times, strict=True))
         speeds.append(theirs / ours)

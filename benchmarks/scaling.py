@@ -18,6 +18,7 @@ import numpy as np
 import exactfg as fg
 from benchmarks.common import best_time, command_time, duration, header, network, process_time, ratio, row
 from exactfg.algebra.integers import Integers
+from exactfg.algebra.ring import Ring
 from exactfg.algebra.table import Table
 from exactfg.inference.pruning import Pruned
 from exactfg.inference.solver import Solver
@@ -71,6 +72,8 @@ class Fractions(Integers):
 
     def table(self, scope, entries):
         return Table(scope, entries.values(), 1, 0)
+
+    _sum = Ring._sum
 
     def matmul(self, left, right, left_bits, right_bits):
         return left @ right, 0

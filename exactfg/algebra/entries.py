@@ -15,6 +15,7 @@ from exactfg.algebra.table import NATIVE_BITS, Array, objects
 from exactfg.errors import ExactFGError, ModelError
 from exactfg.limits import MAX_SCOPE, check_cells, check_memory
 
+_ALL = slice(None)
 _ROWS = (list, tuple, np.ndarray, range)
 
 
@@ -25,13 +26,14 @@ class Entries:
     is longer than `bits`. Otherwise `numerators` is None.
     """
 
-    __slots__ = ("bits", "codes", "denominator", "has_zeros", "numerators", "pool")
+    __slots__ = ("_ruled_out", "bits", "codes", "denominator", "has_zeros", "numerators", "pool")
 
     def __init__(self, pool: Sequence[Entry], codes: Array) -> None:
         self.pool = tuple(pool)
         self.codes = codes
         self.numerators: Array | None = None
         self.denominator, self.bits = 1, 0
+        self._ruled_out: dict[int, list[tuple[int, list[int]]]] = {}
         values = [entry.value for entry in self.pool]
         if all(type(value) is Fraction for value in values):
             self.denominator = _common_denominator(values)
@@ -120,14 +122,53 @@ class Entries:
         """The entries at `codes`, which is a slice or a transpose of this array's own."""
         return Entries.compact(self.pool, np.asarray(codes))
 
-    def cut(self, index: tuple[Any, ...]) -> "Entries":
-        """The entries at a numpy index. Rational ones keep their scale, so `has_zeros` means "may have"."""
+    def cut(self, positions: Sequence[list[int] | None]) -> "Entries":
+        """The entries at these positions along each axis, or at all for None. An axis with one position goes.
+
+        Rational entries keep their scale and pool, so `has_zeros` then means that they may have zeros.
+        """
+
+        index: list[Any] = []
+        takes: list[tuple[list[int], int]] = []
+        axis = 0
+        for at in positions:
+            if at is not None and len(at) == 1:
+                index.append(at[0])
+            else:
+                index.append(_ALL)
+                takes += [(at, axis)] if at else []
+                axis += 1
+
+        def taken(array: Array) -> Array:
+            array = array[(*index, ...)]
+            for at, axis in takes:
+                array = array.take(at, axis)
+            return array
+
         if self.numerators is None:
-            return self.rearranged(self.codes[index])
+            return self.rearranged(taken(self.codes))
         part = Entries.__new__(Entries)
-        part.pool, part.codes, part.numerators = self.pool, self.codes[index], self.numerators[index]
-        part.denominator, part.bits, part.has_zeros = self.denominator, self.bits, self.has_zeros
+        part.pool, part.codes, part.numerators = self.pool, taken(self.codes), taken(self.numerators)
+        part.denominator, part.bits, part.has_zeros, part._ruled_out = (
+            self.denominator,
+            self.bits,
+            self.has_zeros,
+            {},
+        )
         return part
+
+    def ruled_out(self, axes: int) -> list[tuple[int, list[int]]]:
+        """Each of the first few axes that has positions with only zeros, with its other positions."""
+        if axes not in self._ruled_out:
+            support, found = self.support(), []
+            zeros = support.size - np.count_nonzero(support)
+            for axis, size in enumerate(support.shape[:axes]):
+                if zeros * size >= support.size:
+                    alive = np.logical_or.reduce(support.swapaxes(0, axis).reshape(size, -1), 1).tolist()
+                    if False in alive:
+                        found.append((axis, [at for at in range(size) if alive[at]]))
+            self._ruled_out[axes] = found
+        return self._ruled_out[axes]
 
     def support(self) -> Array:
         """Where the entries are not zero."""

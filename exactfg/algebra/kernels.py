@@ -1,45 +1,43 @@
-"""Exact products of large stacks of matrices of non-negative integers.
-
-A product of two Python integers costs about 50 ns of overhead, whatever their length. Each kernel avoids
-most of that in its own way.
-"""
+"""Exact products of large stacks of matrices of non-negative integers."""
 
 import gmpy2
 import numpy as np
 
-from exactfg.algebra.table import NATIVE_BITS, Array, objects
+from exactfg.algebra.table import NATIVE_BITS, Array
 
 FLOAT_BITS = 53
 """A float64 holds every integer of at most this many bits, so sums and products below it are exact."""
 
-_SPARSE = 0.4
+_SPARSE = 0.25
 _CHUNK_TERMS = 2**20
 
-as_gmp = np.frompyfunc(gmpy2.mpz, 1, 1)
+_to_gmp = np.frompyfunc(gmpy2.mpz, 1, 1)
 
 
-def product(left: Array, right: Array, left_bits: int, right_bits: int) -> tuple[Array, int]:
-    """`left @ right` by the kernel that suits it, and a bound on the bits of its entries."""
+def as_gmp(array: Array) -> Array:
+    """The array in GMP's integers, which multiply two to four times as fast as Python's once they are long."""
+    result: Array = array if type(array.item(0)) is gmpy2.mpz else _to_gmp(array)
+    return result
+
+
+def product(left: Array, right: Array, bits: int) -> Array:
+    """`left @ right`, whose entries have at most `bits` bits, by the kernel that suits it."""
     _, rows, inner = left.shape
     columns = right.shape[2]
-    bits = left_bits + right_bits + (inner - 1).bit_length()
     if bits <= NATIVE_BITS:
         left, right = left.astype(np.int64, copy=False), right.astype(np.int64, copy=False)
-        use_blas = bits <= FLOAT_BITS and min(rows, inner, columns) >= 4
-        return by_floats(left, right) if use_blas else left @ right, bits
-    left_support, right_support = left.astype(bool), right.astype(bool)
-    density = np.count_nonzero(left_support) / left.size * np.count_nonzero(right_support) / right.size
-    # The share of the plain product's time that packing takes, along the columns or along the rows.
-    by_columns = _packing_cost(rows, inner, columns, left_bits, right_bits)
-    by_rows = _packing_cost(columns, inner, rows, right_bits, left_bits)
-    least = min(1, density / _SPARSE, by_columns, by_rows)
-    if least == by_columns:
-        return by_packing(left, right, bits), bits
-    if least == by_rows:
-        return by_packing(right.swapaxes(1, 2), left.swapaxes(1, 2), bits).swapaxes(1, 2), bits
-    if least < 1:
-        return skipping_zeros(left, right, left_support, right_support), bits
-    return left.astype(object, copy=False) @ right, bits
+        return (
+            by_floats(left, right) if bits <= FLOAT_BITS and min(rows, inner, columns) >= 4 else left @ right
+        )
+    if _density(left) * _density(right) < _SPARSE:
+        return skipping_zeros(left, right)
+    # A product with one of GMP's integers is GMP's. Converting the other operand pays if it is used often.
+    if columns > 2 or left.size <= right.size:
+        left = as_gmp(left)
+    if rows > 2 or left.size > right.size:
+        right = as_gmp(right)
+    result: Array = left @ right
+    return result
 
 
 def by_floats(left: Array, right: Array) -> Array:
@@ -48,28 +46,15 @@ def by_floats(left: Array, right: Array) -> Array:
     return result
 
 
-def by_packing(left: Array, right: Array, bits: int) -> Array:
-    """Kronecker substitution: each row of `right` becomes one integer, with `bits` bits for each entry.
-
-    One product then scales a whole row. No result is longer than `bits`, so none carries into the next.
-    """
-    stack, inner, columns = right.shape
-    packed = objects([gmpy2.pack(row, bits) for row in right.reshape(-1, columns).tolist()])
-    flat = []
-    for number in (left @ packed.reshape(stack, inner, 1)).ravel().tolist():
-        row = gmpy2.unpack(number, bits)
-        flat += row
-        flat += [0] * (columns - len(row))
-    return objects(flat).reshape(stack, -1, columns)
-
-
-def skipping_zeros(left: Array, right: Array, left_support: Array, right_support: Array) -> Array:
+def skipping_zeros(left: Array, right: Array) -> Array:
     """Multiply only the pairs in which neither entry is zero, a bounded number at a time."""
     stack, rows, inner = left.shape
     columns = right.shape[2]
-    result = np.zeros((stack * rows, columns), object)
-    left, left_support = left.reshape(-1, inner), left_support.reshape(-1, 1, inner)
-    right_support = right_support.swapaxes(1, 2)
+    left_support = left.astype(bool).reshape(-1, 1, inner)
+    right_support = np.ascontiguousarray(right.astype(bool).swapaxes(1, 2))
+    left, right = (as_gmp(left), right) if left.size <= right.size else (left, as_gmp(right))
+    left, right = left.ravel(), right.ravel()
+    result = np.full(stack * rows * columns, gmpy2.mpz(0), object)
     chunk = max(1, _CHUNK_TERMS // (inner * columns))
     for start in range(0, stack * rows, chunk):
         layer = np.arange(start, min(start + chunk, stack * rows)) // rows
@@ -77,14 +62,13 @@ def skipping_zeros(left: Array, right: Array, left_support: Array, right_support
         if len(terms):
             cell, k = np.divmod(terms, inner)
             row, column = np.divmod(cell, columns)
-            products = left[start + row, k].astype(object, copy=False) * right[layer[row], k, column]
+            products = left[(start + row) * inner + k] * right[(layer[row] * inner + k) * columns + column]
             firsts = np.flatnonzero(np.diff(cell, prepend=-1))
-            result.ravel()[start * columns + cell[firsts]] = np.add.reduceat(products, firsts)
+            result[start * columns + cell[firsts]] = np.add.reduceat(products, firsts)
     return result.reshape(stack, rows, columns)
 
 
-def _packing_cost(rows: int, inner: int, columns: int, left_bits: int, right_bits: int) -> float:
-    ours, theirs = left_bits / 64 + 1, right_bits / 64 + 1
-    plain = 50 + ours * theirs / 2
-    moved = 30 + 4 * (ours + theirs) + 300 / columns
-    return (ours * (ours + theirs) / 2 + 60 / columns + moved / rows + moved / inner) / plain
+def _density(array: Array) -> float:
+    """Roughly the share of entries that are not zero. It only chooses among exact kernels."""
+    sample = array.flat[:: 1 if array.size < 256 else 37 if array.size < 20_000 else 211]
+    return np.count_nonzero(sample) / sample.size

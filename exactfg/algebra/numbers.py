@@ -66,8 +66,6 @@ class Constant(Formula):
 def rational(numerator: Any, denominator: Any) -> sympy.Rational:
     """The ratio of two integers in lowest terms, with GMP's gcd in place of sympy's."""
     top, bottom = gmpy2.mpq(numerator, denominator).as_integer_ratio()
-    if bottom == 1:
-        return sympy.Integer(int(top))
     return sympy.Rational.from_coprime_ints(int(top), int(bottom))
 
 

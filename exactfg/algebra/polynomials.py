@@ -157,13 +157,13 @@ class Polynomials(Ring):
         bits = max(map(sparse.norm_bits, array.flat)) if _is_symbolic(array) else top.bits
         return Table(top.scope, array, self._cancel(top.denominator, bottom.denominator), bits)
 
-    def _pair(self, left: Table, right: Table, keep: Collection[str]) -> Table:
+    def pair(self, left: Table, right: Table, keep: Collection[str]) -> Table:
         if type(left.denominator) is type(right.denominator) is fmpz_mpoly:
             denominator = self.multiply(left.denominator, right.denominator)
             left, right = (Table(each.scope, each.array, 1, each.bits) for each in (left, right))
-            table = super()._pair(left, right, keep)
+            table = super().pair(left, right, keep)
             return Table(table.scope, table.array, denominator, table.bits)
-        return super()._pair(left, right, keep)
+        return super().pair(left, right, keep)
 
     def _matmul_watched(self, left: Array, right: Array, bits: int, term_size: int, held: int) -> Array:
         """One product at a time, counting the terms that really come out, which may be far below the bound."""

@@ -38,6 +38,10 @@ class Ring(ABC):
     def matmul(self, left: Array, right: Array, left_bits: int, right_bits: int) -> tuple[Array, int]:
         """The products of two stacks of matrices, and `Table.bits` for them."""
 
+    def shares(self, elements: Sequence[Any], total: Any) -> list[Number]:
+        """Each element over `total`, which is their sum."""
+        return [self.quotient(element, total) for element in elements]
+
     def multiply(self, left: Any, right: Any) -> Any:
         """The product of two elements."""
         return left * right
@@ -70,7 +74,7 @@ class Ring(ABC):
         if maximise:
             return self._maximum(self._product(*tables) if len(tables) == 2 else tables[0], keep)
         if len(tables) == 2:
-            return self._pair(tables[0], tables[1], keep)
+            return self.pair(tables[0], tables[1], keep)
         return self._sum(tables[0] if tables else self.constant((), np.ones((), np.int64)), keep)
 
     def divide(self, top: Table, bottom: Table) -> Table:
@@ -97,7 +101,7 @@ class Ring(ABC):
         return [item[-1] for item in heap]
 
     def _product(self, left: Table, right: Table) -> Table:
-        return self._pair(left, right, left.scope + right.scope)
+        return self.pair(left, right, left.scope + right.scope)
 
     def _sum(self, table: Table, keep: Collection[str]) -> Table:
         """Σ over the other variables, as a product with a table of ones."""
@@ -105,7 +109,7 @@ class Ring(ABC):
         if not gone:
             return table
         ones = np.ones([table.array.shape[axis] for axis in gone], np.int64)
-        return self._pair(table, self.constant(tuple([table.scope[axis] for axis in gone]), ones), keep)
+        return self.pair(table, self.constant(tuple([table.scope[axis] for axis in gone]), ones), keep)
 
     def _maximum(self, table: Table, keep: Collection[str]) -> Table:
         kept = tuple([name for name in table.scope if name in keep])
@@ -114,47 +118,57 @@ class Ring(ABC):
         rows = array.reshape(-1, np.prod(array.shape[len(kept) :], dtype=int))
         return Table(kept, self.largest(rows).reshape(shape), table.denominator, table.bits)
 
-    def _pair(self, left: Table, right: Table, keep: Collection[str]) -> Table:
+    def pair(self, left: Table, right: Table, keep: Collection[str]) -> Table:
         """Contract two tables as a stack of matrix products.
 
-        Shared variables that are kept index the stack, shared variables that are summed out form the
-        inner axis, and each table's own variables form its rows or columns.
+        Shared variables that are kept index the stack, shared variables that are summed out form the inner
+        axis, and each table's own variables form its rows or columns.
         """
-        ours, theirs = left.scope, right.scope
-        our_shape, their_shape = left.array.shape, right.array.shape
-        stack, rows, inner, their_stack, their_inner, columns = [], [], [], [], [], []
-        scope, shape, row_scope, row_shape = [], [], [], []
+        if len(left.scope) < len(right.scope):
+            left, right = right, left
+        ours, theirs, our_shape = left.scope, right.scope, left.array.shape
+        if len(theirs) == 1 and ours[-1:] == theirs and ours[:-1] == keep:
+            # A matrix times a vector, the commonest step, needs no rearranging.
+            matrix, vector = left.array.reshape(1, -1, our_shape[-1]), right.array.reshape(1, -1, 1)
+            array, bits = self.matmul(matrix, vector, left.bits, right.bits)
+            return Table(ours[:-1], array.reshape(our_shape[:-1]), left.denominator * right.denominator, bits)
+        stack: list[int] = []
+        rows, inner, their_stack, their_rest = [], [], [], []
         depth = width = 1
         for axis, name in enumerate(ours):
             if name not in theirs:
                 if name not in keep:
-                    return self._pair(self._sum(left, (*keep, *theirs)), right, keep)
+                    return self.pair(self._sum(left, (*keep, *theirs)), right, keep)
                 rows.append(axis)
-                row_scope.append(name)
-                row_shape.append(our_shape[axis])
             elif name in keep:
                 stack.append(axis)
                 their_stack.append(theirs.index(name))
-                scope.append(name)
-                shape.append(our_shape[axis])
                 depth *= our_shape[axis]
             else:
                 inner.append(axis)
-                their_inner.append(theirs.index(name))
+                their_rest.append(theirs.index(name))
                 width *= our_shape[axis]
-        scope += row_scope
-        shape += row_shape
-        for axis, name in enumerate(theirs):
-            if name not in ours:
-                if name not in keep:
-                    return self._pair(left, self._sum(right, (*keep, *ours)), keep)
-                columns.append(axis)
-                scope.append(name)
-                shape.append(their_shape[axis])
+        stack += rows
+        scope: Scope = ()
+        shape: tuple[int, ...] = ()
+        for axis in stack:
+            scope += (ours[axis],)
+            shape += (our_shape[axis],)
+        if len(their_stack) + len(inner) < len(theirs):
+            for axis, size in enumerate(right.array.shape):
+                name = theirs[axis]
+                if name not in ours:
+                    if name not in keep:
+                        return self.pair(left, self._sum(right, (*keep, *ours)), keep)
+                    their_rest.append(axis)
+                    scope += (name,)
+                    shape += (size,)
         array, bits = self.matmul(
-            left.array.transpose(stack + rows + inner).reshape(depth, -1, width),
-            right.array.transpose(their_stack + their_inner + columns).reshape(depth, width, -1),
+            left.array.transpose(stack + inner).reshape(depth, -1, width),
+            (right.array.transpose(their_stack + their_rest) if len(theirs) > 1 else right.array).reshape(
+                depth, width, -1
+            ),
             left.bits,
             right.bits,
         )
-        return Table(tuple(scope), array.reshape(shape), left.denominator * right.denominator, bits)
+        return Table(scope, array.reshape(shape), left.denominator * right.denominator, bits)

@@ -8,16 +8,11 @@ from exactfg.algebra.parameter import Parameter
 from exactfg.algebra.ring import Ring
 
 
-def ring_for(
-    tables: Iterable[Entries], parameters: Mapping[str, Parameter] | None = None, cancel: bool = False
-) -> Ring:
-    """The simplest ring that holds all these tables. `parameters` gives the ranges of their symbols.
-
-    `cancel` lets the ring take common factors out of tables, for plans that neither divide nor add.
-    """
+def ring_for(tables: Iterable[Entries], parameters: Mapping[str, Parameter] | None = None) -> Ring:
+    """The simplest ring that holds all these tables. `parameters` gives the ranges of their symbols."""
     symbolic = [entries for entries in tables if entries.numerators is None]
     if not symbolic:
-        return Integers(cancel)
+        return Integers()
     from exactfg.algebra.polynomials import Polynomials
 
     return Polynomials(symbolic, parameters or {})

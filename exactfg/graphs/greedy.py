@@ -14,6 +14,7 @@ Score: TypeAlias = Callable[[int, int, int], Any]
 """A function of a variable's fill-in, its degree, and the `log_size` of the table over it and its neighbours."""
 
 LOG_UNIT = 2**20
+_HUGE = 900 * LOG_UNIT
 
 
 @lru_cache(maxsize=1024)
@@ -33,7 +34,7 @@ def greedy_order(
 
     Returns the order and roughly how many cells its tables have. It stops early once those pass `give_up`.
     """
-    graph = {name: set(others) for name, others in graph.items()}
+    graph = {name: others.copy() for name, others in graph.items()}
     logs = {name: log_size(sizes[name]) for name in graph}
     fill, weight = {}, {}
     for name, others in graph.items():
@@ -58,7 +59,7 @@ def greedy_order(
                 continue
             del waiting[variable]
             order.append(variable)
-            cells += 2 ** min(weight[variable] / LOG_UNIT, 900)
+            cells += 2.0 ** (weight[variable] / LOG_UNIT) if weight[variable] < _HUGE else 2.0**900
             if cells > give_up:
                 return order, cells
             around = changed = graph[variable]
@@ -84,8 +85,7 @@ def greedy_order(
                 weight[name] -= logs[variable]
                 others.remove(variable)
             for name in changed:
-                if name in waiting:
-                    item = score(fill[name], len(graph[name]), weight[name]), waiting[name][1], name
-                    waiting[name] = item
+                if old := waiting.get(name):
+                    waiting[name] = item = score(fill[name], len(graph[name]), weight[name]), old[1], name
                     heappush(heap, item)
     return order, cells

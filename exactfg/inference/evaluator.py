@@ -7,7 +7,7 @@ from exactfg.algebra.ring import Ring
 from exactfg.algebra.table import Table
 from exactfg.errors import TooLarge
 from exactfg.plans.cost import footprint
-from exactfg.plans.steps import Add, Contract, Divide, Key, Step
+from exactfg.plans.steps import Contract, Divide, Key, Restrict, Step
 from exactfg.progress import track
 
 
@@ -22,18 +22,23 @@ def evaluate(
         {} if retain is None else {key: step for step in steps for key in step.inputs if key not in retain}
     )
     for step in track(steps, "Computing"):
-        inputs = [tables[key] for key in step.inputs]
-        if isinstance(step, Contract):
-            tables[step.output] = ring.contract(inputs, step.keep, step.maximise)
-        elif isinstance(step, Divide):
-            tables[step.output] = ring.divide(*inputs)
-        elif isinstance(step, Add):
-            tables[step.output] = ring.add(inputs)
+        output, inputs, keep = step[:3]
+        if type(step) is not Contract:
+            tables[output] = _other_step(step, [tables[key] for key in inputs], ring)
+        elif len(inputs) == 2 and not step.maximise:
+            tables[output] = ring.pair(tables[inputs[0]], tables[inputs[1]], keep)
         else:
-            tables[step.output] = inputs[0].restrict(dict(step.positions))
-        for key in step.inputs:
-            if last_use.get(key) is step:
-                tables.pop(key, None)
+            tables[output] = ring.contract([tables[key] for key in inputs], keep, step.maximise)
+        if last_use:
+            for key in inputs:
+                if last_use.get(key) is step:
+                    tables.pop(key, None)
+
+
+def _other_step(step: Step, inputs: list[Table], ring: Ring) -> Table:
+    if isinstance(step, Restrict):
+        return inputs[0].restrict(dict(step.positions))
+    return ring.divide(*inputs) if isinstance(step, Divide) else ring.add(inputs)
 
 
 def check_budget(

@@ -1,7 +1,7 @@
 """Cutting a model down to what one question needs, before a fast plan is made for it."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,8 @@ from exactfg.algebra.entries import Entries
 from exactfg.algebra.table import Scope
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.given import Given
+
+_SMALL_CELLS = 32
 
 
 def ancestors(net: BayesNet, variables: Iterable[str]) -> set[str]:
@@ -39,15 +41,14 @@ class Pruned:
         """The child of each table that no evidence depends on, parents first."""
         if isinstance(model, BayesNet):
             seen = [*given.observed, *given.soft]
-            kept = model.cpts.keys() if asked is None else ancestors(model, [*asked, *seen])
-            children = [name for name in model.cpts if name in kept]
-            factors = [model.cpts[name] for name in children]
-            if asked is None:
-                core = ancestors(model, seen)
-                self.barren = {at: name for at, name in enumerate(children) if name not in core}
-            self.sizes = {name: model.sizes[name] for name in children}
+            cpts, sizes, kept = model.cpts, model.sizes, ancestors(model, [*(asked or ()), *seen])
+            children = list(cpts) if asked is None else [name for name in cpts if name in kept]
+            factors = [cpts[name] for name in children]
+            self.barren = {at: name for at, name in enumerate(children) if name not in kept}
+            self.sizes = {name: sizes[name] for name in children}
         else:
             factors, self.sizes = list(model.factors), dict(model.sizes)
+        self._conditional = len(factors) if isinstance(model, BayesNet) else 0
         factors += given.soft.values()
         self.scopes: list[Scope] = [factor.scope for factor in factors]
         self.entries: list[Entries] = [factor.entries for factor in factors]
@@ -61,52 +62,77 @@ class Pruned:
                 holders.append(len(self.scopes))
                 self.scopes.append((name,))
                 self.entries.append(Entries.read(np.ones(self.sizes[name], int)))
+        self._whole = list(zip(self.scopes, self.entries, strict=True))
+        self._stale: set[int] = set()
         for name, size in list(self.sizes.items()):
             if size == 1 or name in given.observed:
-                self.narrow(name, [given.observed.get(name, 0)])
+                self._narrow(name, [given.observed.get(name, 0)])
         self.possible = not follow_zeros or self._follow_zeros()
         """False if the zeros alone show that the total weight is 0."""
+        self._cut_all()
 
-    def narrow(self, name: str, positions: list[int]) -> None:
-        """Keep only some of the states that a variable has left."""
-        before = self.states.get(name)
-        self.states[name] = positions if before is None else [before[at] for at in positions]
-        single = len(positions) == 1
-        for at in self.holders[name]:
-            scope = self.scopes[at]
-            axis = scope.index(name)
-            self.entries[at] = self.entries[at].cut(
-                (slice(None),) * axis + (positions[0] if single else positions, ...)
-            )
-            if single:
-                self.scopes[at] = scope[:axis] + scope[axis + 1 :]
-        if single:
+    def fix(self, positions: Mapping[str, int]) -> bool:
+        """Keep one state of each of these variables. False if one of those states has been ruled out."""
+        for name, position in positions.items():
+            if position not in self.states.get(name, (position,)):
+                return False
+            if name in self.sizes:
+                self._narrow(name, [position])
+        self._cut_all()
+        return True
+
+    def _narrow(self, name: str, positions: list[int]) -> None:
+        """Keep only some of a variable's states. Its tables are cut when they are next looked at."""
+        self.states[name] = positions
+        self._stale.update(self.holders[name])
+        if len(positions) == 1:
             del self.sizes[name]
         else:
             self.sizes[name] = len(positions)
 
+    def _cut(self, at: int) -> None:
+        scope, entries = self._whole[at]
+        self.scopes[at] = tuple([name for name in scope if name in self.sizes])
+        self.entries[at] = entries.cut([self.states.get(name) for name in scope])
+
+    def _cut_all(self) -> None:
+        while self._stale:
+            self._cut(self._stale.pop())
+
     def _follow_zeros(self) -> bool:
         """Drop each state at which some table is all zeros, until there is none."""
-        queue = deque([at for at, entries in enumerate(self.entries) if entries.has_zeros])
+        stale, whole = self._stale, self._whole
+        # What the evidence rules out goes first, so that most tables are cut only once. A small table that
+        # has not been cut rules too little out to repay the look.
+        queue = deque(sorted([at for at in stale if whole[at][1].has_zeros]))
+        queue += [
+            at
+            for at, (scope, entries) in enumerate(whole)
+            if entries.has_zeros and at not in stale and (len(scope) < 2 or entries.codes.size > _SMALL_CELLS)
+        ]
         queued = set(queue)
         while queue:
             at = queue.popleft()
-            support, scope = self.entries[at].support(), self.scopes[at]
-            nonzero = np.count_nonzero(support)
-            if not nonzero:
+            if at in stale:
+                stale.remove(at)
+                self._cut(at)
+            scope, entries = self.scopes[at], self.entries[at]
+            axes = len(scope)
+            # No row of a conditional table is all zeros, unless evidence has taken states from its child.
+            if at in self.barren or (at < self._conditional and whole[at][0][0] not in self.states):
+                axes = int(scope[:1] == whole[at][0][:1])
+            elif not scope and not entries.support():
                 return False
-            zeros = support.size - nonzero
-            for axis, name in enumerate(scope):
-                size = support.shape[axis]
-                if zeros * size < support.size:
-                    continue
-                alive: Any = support.swapaxes(0, axis).reshape(size, -1).any(axis=1).tolist()
-                if not all(alive):
-                    self.narrow(name, [position for position in range(size) if alive[position]])
-                    for other in self.holders[name]:
-                        if other not in queued and self.entries[other].has_zeros:
-                            queued.add(other)
-                            queue.append(other)
+            for axis, alive in entries.ruled_out(axes):
+                if not alive:
+                    return False
+                name = scope[axis]
+                self._narrow(name, [self.position(name, each) for each in alive])
+                fresh = [
+                    other for other in self.holders[name] if other not in queued and whole[other][1].has_zeros
+                ]
+                queued.update(fresh)
+                queue += fresh
             queued.remove(at)
         return True
 
@@ -127,7 +153,7 @@ class Pruned:
         """The position among all of a variable's states of the one that is now at `at`."""
         return self.states[name][at] if name in self.states else at
 
-    def spread(self, scope: Scope, values: Sequence[Any], zero: Any) -> Sequence[Any]:
+    def spread(self, scope: Scope, values: list[Any], zero: Any) -> list[Any]:
         """Values over the remaining states of `scope`, laid out over all its states."""
         if self.states.keys().isdisjoint(scope):
             return values

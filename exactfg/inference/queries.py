@@ -46,7 +46,11 @@ def posterior(given: Given, scope: Scope) -> Distribution:
     solver, relevant, doubtful = _relevant_part(pruned, scope)
     table, *totals = solver.run(solver.plan_products(Product(relevant, scope), Product(doubtful)))
     _require_possible(given, solver.ring, totals)
-    return _normalised(pruned, solver.ring, scope, table)
+    elements = table.elements(tuple([name for name in scope if name in pruned.sizes]))
+    if not solver.ring.can_divide_by(total := sum(elements)):
+        raise given.impossible()
+    numbers = pruned.spread(scope, solver.ring.shares(elements, total), ZERO)
+    return Distribution([given.model.variables[name] for name in scope], numbers)
 
 
 def marginals(model: FactorGraph, **keywords: Unpack[Keywords]) -> Marginals:
@@ -63,14 +67,15 @@ def marginals(model: FactorGraph, **keywords: Unpack[Keywords]) -> Marginals:
     keys, total_keys = solver.plan_marginals()
     solver.run([*keys.values(), *total_keys])
     _require_possible(given, solver.ring, [solver.tables[key] for key in total_keys])
-    certain = solver.ring.contract([], ())
-    return Marginals(
-        (
-            name,
-            _normalised(pruned, solver.ring, (name,), solver.tables[keys[name]] if name in keys else certain),
-        )
-        for name in given.unobserved
-    )
+    ring, tables, found = solver.ring, solver.tables, Marginals()
+    for name, variable in given.model.variables.items():
+        if name not in given.observed:
+            elements = tables[keys[name]].array.tolist() if name in keys else [1]
+            numbers = ring.shares(elements, sum(elements))
+            if name in pruned.states:
+                numbers = pruned.spread((name,), numbers, ZERO)
+            found[name] = Distribution((variable,), numbers)
+    return found
 
 
 def probability(model: FactorGraph, event: Mapping[Any, State], **keywords: Unpack[Keywords]) -> sympy.Expr:
@@ -89,12 +94,8 @@ def probability_of(given: Given, event: Mapping[str, int]) -> Number:
     solver, relevant, doubtful = _relevant_part(pruned, tuple(event))
     below, *totals = solver.run(solver.plan_products(Product(relevant), Product(doubtful)))
     _require_possible(given, solver.ring, [below, *totals])
-    for name, position in event.items():
-        left = pruned.states.get(name) or range(given.model.sizes[name])
-        if position not in left:
-            return solver.ring.quotient(below.array.item() * 0, below.array.item())
-        if len(left) > 1:
-            pruned.narrow(name, [left.index(position)])
+    if not pruned.fix(event):
+        return solver.ring.quotient(below.array.item() * 0, below.array.item())
     narrowed = Solver(pruned, relevant, solver.ring)
     (above,) = narrowed.run(narrowed.plan_products(Product(relevant)))
     return solver.ring.ratio_of(above, below)
@@ -193,15 +194,5 @@ def _relevant_part(pruned: Pruned, scope: Scope) -> tuple[Solver, list[int], lis
 
 def _require_possible(given: Given, ring: Ring, totals: list[Table]) -> None:
     for total in totals:
-        if not ring.can_divide_by(total.array.item()):
+        if not ring.can_divide_by(sum(total.array.ravel().tolist())):
             raise given.impossible()
-
-
-def _normalised(pruned: Pruned, ring: Ring, scope: Scope, table: Table) -> Distribution:
-    elements = table.elements(tuple([name for name in scope if name in pruned.sizes]))
-    total = sum(elements)
-    if not ring.can_divide_by(total):
-        raise pruned.given.impossible()
-    numbers = [ring.quotient(element, total) for element in elements]
-    variables = pruned.given.model.variables
-    return Distribution([variables[name] for name in scope], pruned.spread(scope, numbers, ZERO))

@@ -18,7 +18,8 @@ T = TypeVar("T")
 
 PLANS_KEPT = 8
 STEPS_KEPT = 20_000
-_MARGIN = 16
+_MARGIN = 4
+_SMALL_BYTES = 2**25
 _ONE = -1
 
 
@@ -36,7 +37,7 @@ class Solver:
     def __init__(self, pruned: Pruned, used: Sequence[int] | None = None, ring: Ring | None = None) -> None:
         scopes, entries, model = pruned.scopes, pruned.entries, pruned.given.model
         self.used = range(len(scopes)) if used is None else used
-        self.ring = ring or ring_for([entries[at] for at in self.used], model.parameters, cancel=True)
+        self.ring = ring or ring_for([entries[at] for at in self.used], model.parameters)
         self.tables = {at: self.ring.table(scopes[at], entries[at]) for at in self.used}
         bits = [0] * len(scopes)
         for at, table in self.tables.items():
@@ -60,7 +61,7 @@ class Solver:
         return [_ONE if key is None else key for key in keys]
 
     def plan_marginals(self) -> tuple[dict[str, int], list[int]]:
-        """Plan every marginal, and return their keys and those of the totals that must not be 0."""
+        """Plan every marginal, and return their keys and those of tables whose sums must not be 0."""
         return self._remembered(
             ("marginals", *self._barren.items()),
             lambda: plan_marginals(self.steps, self.network, self._barren),
@@ -81,18 +82,13 @@ class Solver:
     def run(self, targets: Iterable[int], also_retain: Iterable[int] = ()) -> list[Table]:
         """The tables with these keys. The budget is checked before any arithmetic."""
         keys = list(targets)
-        steps = self.steps.needed_for(keys)
-        if self._is_small(len(steps)):
-            evaluate(steps, self.tables, self.ring)
-        else:
-            retain = {*keys, *also_retain}
+        steps, retain = self.steps.needed_for(keys), {*keys, *also_retain}
+        # Most plans could hold every term of every step at full length, and need no closer look.
+        bits, limit = _MARGIN * sum(self.network.bits), limits.current()
+        size = len(steps) * STEP_BYTES + table_bytes(self.steps.terms, bits)
+        if size > limit.memory or bits > limit.digits or not self.ring.has_fixed_size:
             sources = {at: (table.scope, table.bits) for at, table in self.tables.items()}
             check_budget(steps, sources, self.network.sizes, retain)
-            evaluate(steps, self.tables, self.ring, retain)
+        keep_all = size < _SMALL_BYTES and self.ring.has_fixed_size
+        evaluate(steps, self.tables, self.ring, None if keep_all else retain)
         return [self.ring.contract([], ()) if key == _ONE else self.tables[key] for key in keys]
-
-    def _is_small(self, steps: int) -> bool:
-        """Whether the budget holds every term of every step at full length, with room to spare."""
-        bits, limit = _MARGIN * sum(self.network.bits), limits.current()
-        size = steps * STEP_BYTES + table_bytes(self.steps.terms, bits)
-        return self.ring.has_fixed_size and bits < limit.digits and _MARGIN * size < limit.memory

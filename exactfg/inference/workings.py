@@ -82,11 +82,10 @@ class Workings:
     def normalised(self, elements: Sequence[Any], total: Any = None) -> list[Number]:
         """Each element over their sum. That sum, or the `total` weight if it is given, must not be 0."""
         own = sum(elements)
-        ring = self.dividing_by(own if total is None else total)
-        return [ring.quotient(element, own) for element in elements]
+        return self.dividing_by(own if total is None else total).shares(elements, own)
 
     def dividing_by(self, total: Any) -> Ring:
-        """A ring whose results hold on condition that `total` is not 0. The plan's own tables need no such condition."""
+        """A ring whose results hold on condition that `total` is not 0, as the plan's own tables need not."""
         ring = copy(self.ring)
         if not ring.can_divide_by(total):
             raise self.given.impossible()

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 
 from exactfg.algebra.table import Scope
-from exactfg.graphs.triangulation import neighbours_in
 from exactfg.plans.contraction import Held, Network, Steps
 from exactfg.plans.fast import PLANNING_TERMS, plan_tree
 
@@ -14,13 +13,13 @@ _SOURCES = 4096
 def plan_marginals(
     steps: Steps, network: Network, barren: Mapping[int, str]
 ) -> tuple[dict[str, int], list[int]]:
-    """The key of each variable's marginal, up to a constant, and the keys of the totals that must not be 0.
+    """The key of each variable's marginal, up to a constant, and the keys of tables whose sums must not be 0.
 
     `barren` gives the child of each conditional table that no evidence depends on, parents first. The other
     tables are the core.
     """
     planner = _Planner(steps, network, barren)
-    found, totals = planner.from_trees()
+    found = planner.from_trees()
     # Where the parents are independent, P(x) = Σ P(x | u, v, ...) P(u) P(v) ...
     for name, at in planner.table_of.items():
         if name not in found:
@@ -28,7 +27,9 @@ def plan_marginals(
             for parent in table[1][:0:-1]:
                 table = steps.contract(table, found[parent], table[1][:-1])
             found[name] = table
-    return {name: key for name, (key, _) in found.items() if key is not None}, totals
+    keys = {name: key for name, (key, _) in found.items() if key is not None}
+    constants = [at for at in planner.core if not network.scopes[at]]
+    return keys, constants + [keys[name] for name in planner.one_of_each_piece]
 
 
 class _Planner:
@@ -37,7 +38,8 @@ class _Planner:
         scopes = network.scopes
         self.table_of = {name: at for at, name in barren.items() if name in network.sizes}
         self.core = [at for at in range(len(scopes)) if at not in barren]
-        self.sources = sources = _pieces([scopes[at] for at in self.core])
+        self.one_of_each_piece, sources = _pieces([scopes[at] for at in self.core])
+        self.sources = sources
         self.in_core = list(sources)
         self.entangled = []
         """The barren variables whose parents share a source."""
@@ -50,27 +52,27 @@ class _Planner:
             if shared:
                 self.entangled.append(name)
 
-    def from_trees(self) -> tuple[dict[str, Held], list[int]]:
+    def from_trees(self) -> dict[str, Held]:
         """The core and entangled variables, from one tree or from one for each set of ancestors if cheaper."""
         steps = self.steps
         whole = self.tree(self.core + self.above(self.entangled), self.in_core + self.entangled)
-        budget = steps.terms
-        if budget < 4 * PLANNING_TERMS * len(self.network.scopes):
+        if steps.terms < 4 * PLANNING_TERMS * len(self.core):
             return whole
-        groups = self.groups(budget)
+        groups = self.groups(steps.terms // 2)
         if not groups:
             return whole
-        start = steps.terms
-        found, totals = self.tree(self.core, self.in_core)
+        budget = 2 * steps.terms
+        found = self.tree(self.core, self.in_core)
         for tables, names in groups:
-            found |= self.tree(tables, names)[0]
-            if steps.terms - start > budget:
+            found |= self.tree(tables, names)
+            if steps.terms > budget:
                 return whole
-        return found, totals
+        return found
 
-    def tree(self, tables: list[int], names: list[str]) -> tuple[dict[str, Held], list[int]]:
-        tree = plan_tree(self.steps, self.network, tables, barren=self.barren)
-        return tree.marginals(names), [root.key for root in tree.roots if root.key is not None]
+    def tree(self, tables: list[int], names: list[str]) -> dict[str, Held]:
+        return (
+            plan_tree(self.steps, self.network, tables, barren=self.barren).marginals(names) if names else {}
+        )
 
     def above(self, names: Iterable[str]) -> list[int]:
         """The barren tables of some variables and of their ancestors."""
@@ -87,8 +89,9 @@ class _Planner:
     def groups(self, budget: int) -> list[tuple[list[int], list[str]]]:
         """The tables that each lowest entangled variable needs, and the variables to read from them.
 
-        There are none if planning them all would take more than a part of the budget.
+        There are none if planning them all would take more than the budget.
         """
+        budget -= PLANNING_TERMS * len(self.core)
         scopes, groups, smallest = self.network.scopes, list[tuple[list[int], list[str]]](), dict[int, int]()
         for name in reversed(self.entangled):
             if self.table_of[name] not in smallest:
@@ -96,7 +99,7 @@ class _Planner:
                 tables = [
                     at for at in self.core if scopes[at] and self.sources[scopes[at][0]] & mask
                 ] + barren
-                budget -= 2 * PLANNING_TERMS * len(tables)
+                budget -= PLANNING_TERMS * len(tables)
                 if budget < 0:
                     return []
                 for at in barren:
@@ -108,16 +111,21 @@ class _Planner:
         return groups
 
 
-def _pieces(scopes: list[Scope]) -> dict[str, int]:
-    """For each variable, a bit that stands for its connected piece."""
-    graph, found = neighbours_in(scopes), dict[str, int]()
-    for count, start in enumerate(graph):
-        if start not in found:
-            found[start] = bit = 1 << count % _SOURCES
-            stack = [start]
-            while stack:
-                for name in graph[stack.pop()]:
-                    if name not in found:
-                        found[name] = bit
-                        stack.append(name)
-    return {name: found[name] for name in graph}
+def _pieces(scopes: list[Scope]) -> tuple[list[str], dict[str, int]]:
+    """One variable of each connected piece, and for every variable a bit that stands for its piece."""
+    piece: dict[str, list[str]] = {}
+    for scope in filter(None, scopes):
+        ours = piece.setdefault(scope[0], [scope[0]])
+        for name in scope:
+            theirs = piece.get(name)
+            if theirs is None:
+                ours.append(name)
+                piece[name] = ours
+            elif theirs is not ours:
+                if len(theirs) > len(ours):
+                    ours, theirs = theirs, ours
+                ours += theirs
+                piece.update(dict.fromkeys(theirs, ours))
+    firsts = [name for name, members in piece.items() if members[0] == name]
+    bit = {name: 1 << count % _SOURCES for count, name in enumerate(firsts)}
+    return firsts, {name: bit[members[0]] for name, members in piece.items()}

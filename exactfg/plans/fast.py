@@ -7,15 +7,15 @@ from exactfg.graphs.greedy import LOG_UNIT, Score, greedy_order
 from exactfg.graphs.triangulation import Neighbours, neighbours_in, triangulate
 from exactfg.plans.contraction import ContractionTree, Network, Steps
 
-PLANNING_TERMS = 300
-"""Planning for one table takes about as long as this many products."""
+PLANNING_TERMS = 1000
+"""Planning for one table, and the overhead of its steps, take about as long as this many products."""
 
 _SCORES: tuple[Score, ...] = (
-    lambda fill, degree, weight: (fill, weight),
-    lambda fill, degree, weight: (fill and weight, fill),
-    lambda fill, degree, weight: (fill and math.log2(fill) + weight / LOG_UNIT / 2, weight),
+    lambda fill, degree, weight: (fill, -degree),
     lambda fill, degree, weight: (fill and fill / degree, weight),
+    lambda fill, degree, weight: (fill and math.log2(fill) + weight / LOG_UNIT / 2, weight),
     lambda fill, degree, weight: (fill and math.log2(fill) + 2 * weight / LOG_UNIT / (degree + 1), weight),
+    lambda fill, degree, weight: (fill and weight, fill),
 )
 """No heuristic wins on every graph: their costs differ by a factor of 2 to 4 on the standard networks."""
 
@@ -47,7 +47,7 @@ def _cheapest_order(graph: Neighbours, sizes: Mapping[str, int], stages: list[li
     """Try one heuristic after another for as long as the arithmetic outweighs the planning."""
     order, cells = greedy_order(graph, sizes, stages, _SCORES[0])
     for tried, score in enumerate(_SCORES[1:], 1):
-        if cells < tried * PLANNING_TERMS * len(graph):
+        if cells < 2 * tried * PLANNING_TERMS * len(graph):
             break
         other, fewer = greedy_order(graph, sizes, stages, score, give_up=cells)
         if fewer < cells:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from exactfg.algebra import kernels
 from exactfg.algebra.integers import Integers
+from exactfg.algebra.table import Table
 
 
 def by_hand(left, right):
@@ -40,13 +41,13 @@ def operands(draw):
 def test_every_kernel_gives_the_exact_product(made, chunk):
     left, left_bits, right, right_bits = made
     expected = by_hand(left, right)
-    found, bits = kernels.product(left, right, left_bits, right_bits)
+    found, bits = Integers().matmul(left, right, left_bits, right_bits)
     assert found.tolist() == expected
     assert int(found.max()).bit_length() <= bits
-    assert kernels.by_packing(left, right, bits).tolist() == expected
+    assert kernels.product(left, right, bits).tolist() == expected
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(kernels, "_CHUNK_TERMS", chunk)
-        assert kernels.skipping_zeros(left, right, left != 0, right != 0).tolist() == expected
+        assert kernels.skipping_zeros(left, right).tolist() == expected
 
 
 @pytest.mark.parametrize("side", [4, 16])
@@ -57,6 +58,10 @@ def test_native_arithmetic_at_the_edge_of_its_bound(side, bits):
     left, right = np.full((1, side, side), 2**left_bits - 1), np.full((1, side, side), 2**right_bits - 1)
     left[:, :, 0] -= 1
     found, bound = Integers().matmul(left, right, left_bits, right_bits)
+    sums = Integers().contract(
+        [Table(("x",), np.full(side, 2 ** (right_bits + 25) - 1), 1, right_bits + 25)], ()
+    )
+    assert sums.array.item() == side * (2 ** (right_bits + 25) - 1)
     assert found.tolist() == by_hand(left, right)
     assert int(found.max()).bit_length() == bound == bits
     assert (found.dtype == np.int64) == (bits <= 63)

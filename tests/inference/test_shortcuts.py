@@ -83,21 +83,25 @@ def agree_with_enumeration(models=MODELS):
 
 
 def test_dropping_states_that_zeros_rule_out(taken):
-    counts = taken(Pruned, "narrow", lambda _, pruned, name, left: len(left) > 1)
+    counts = taken(Pruned, "_narrow", lambda _, pruned, name, left: len(left) > 1)
     agree_with_enumeration(TANGLED)
-    assert counts["narrow"] >= 3
+    assert counts["_narrow"] >= 3
 
 
-def test_the_kernels_and_cancelling_common_factors(taken, monkeypatch):
+def test_the_kernels_for_large_steps(taken, monkeypatch):
     monkeypatch.setattr(integers, "LARGE_TERMS", 1)
-    monkeypatch.setattr(
-        kernels, "_packing_cost", lambda rows, inner, columns, *_: 0.5 if columns > 1 and inner > 1 else 2
-    )
-    taken(integers.Integers, "_tighten", lambda _, ring, table, terms: table.denominator % 1)
-    taken(kernels, "by_packing")
+    monkeypatch.setattr(kernels, "_SPARSE", 0.6)
     counts = taken(kernels, "skipping_zeros")
     agree_with_enumeration()
-    assert min(counts[name] for name in ("_tighten", "by_packing", "skipping_zeros")) >= 3
+    assert counts["skipping_zeros"] >= 3
+
+
+def test_blas_on_short_integers(taken):
+    counts, chance = taken(kernels, "by_floats"), np.random.default_rng(0)
+    factors = [fg.Factor(list(pair), chance.integers(0, 2**14, (16, 16))) for pair in ("AB", "BC", "CA")]
+    model = fg.FactorGraph(dict.fromkeys("ABC", range(16)), factors)
+    assert fg.marginals(model)["A"] == fg.enumeration(model).marginal("A")
+    assert counts["by_floats"] >= 1
 
 
 def test_one_tree_for_each_set_of_ancestors_and_several_orders(taken, monkeypatch):

@@ -64,6 +64,9 @@ class ByHand:
             max(terms) if maximise else reduce(add, terms)
         return Cells(keep)
 
+    def pair(self, left, right, keep):
+        return self.contract([left, right], keep, maximise=False)
+
     def divide(self, top, bottom):
         for _ in self.cells(top.scope):
             truediv(Scalar(), Scalar())
