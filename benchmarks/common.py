@@ -1,5 +1,6 @@
 """What the benchmarks share: the corpus, timing, and the table that they print."""
 
+import compileall
 import gc
 import os
 import subprocess
@@ -33,6 +34,8 @@ def best_time(work, prepare=None, runs=5, seconds=3.0):
 
 def command_time(*arguments, runs=5):
     """The best time of `exactfg ARGUMENTS` as a whole process."""
+    # An installed package has its bytecode, as the libraries that it is compared with do.
+    compileall.compile_dir(Path(__file__).parent.parent / "exactfg", quiet=1)
     return process_time("-m", "exactfg", *arguments, runs=runs)
 
 

@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import Any
 
 from exactfg import files
+from exactfg.collector import collector_paused
 from exactfg.errors import ExactFGError, ModelError, ParseError, UnknownName, excerpt, listing
 
 EXAMPLES = Path(__file__).with_name("examples")
@@ -21,6 +22,7 @@ MODULES = {
 }
 
 
+@collector_paused
 def load(path: files.PathLike) -> Any:
     """The model in a file. The extension picks the format, and may have `.gz` after it.
 

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from exactfg.algebra.numbers import Number
 from exactfg.algebra.ring import Ring
 from exactfg.algebra.table import Scope
+from exactfg.collector import collector_paused
 from exactfg.errors import ModelError
 from exactfg.inference.assignments import Assignment, Best, Maximum
 from exactfg.inference.backtracking import Backtracker
@@ -17,6 +18,7 @@ from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords
 
 
+@collector_paused
 def most_probable(model: FactorGraph, *variables: Any, **keywords: Unpack[Keywords]) -> Best:
     """The best assignment of all unobserved variables (MPE), or of those named with the rest summed out (MAP).
 
@@ -31,6 +33,7 @@ def most_probable(model: FactorGraph, *variables: Any, **keywords: Unpack[Keywor
     return Best(given, scope, partial(maximum, given, scope))
 
 
+@collector_paused
 def top_k(model: FactorGraph, k: int, *variables: Any, **keywords: Unpack[Keywords]) -> list[Assignment]:
     """The `k` best assignments, best first. Impossible ones are left out, so there may be fewer.
 

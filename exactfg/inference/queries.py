@@ -9,6 +9,7 @@ import sympy
 from exactfg.algebra.numbers import Number, as_sympy
 from exactfg.algebra.ring import Ring
 from exactfg.algebra.table import Scope, Table
+from exactfg.collector import collector_paused
 from exactfg.errors import ImpossibleEvidence, ModelError
 from exactfg.graphs.structure import disjoint_sides
 from exactfg.inference.pruning import Pruned
@@ -39,6 +40,7 @@ def query(model: FactorGraph, *variables: Any, **keywords: Unpack[Keywords]) -> 
     return posterior(given, scope)
 
 
+@collector_paused
 def posterior(given: Given, scope: Scope) -> Distribution:
     """P(scope | given)."""
     _check_size(given, scope)
@@ -53,6 +55,7 @@ def posterior(given: Given, scope: Scope) -> Distribution:
     return Distribution([given.model.variables[name] for name in scope], numbers)
 
 
+@collector_paused
 def marginals(model: FactorGraph, **keywords: Unpack[Keywords]) -> Marginals:
     """The exact posterior of every unobserved variable, with the work shared among them.
 
@@ -88,6 +91,7 @@ def probability(model: FactorGraph, event: Mapping[Any, State], **keywords: Unpa
     return as_sympy(probability_of(given, read_assignment(model, event, "event")))
 
 
+@collector_paused
 def probability_of(given: Given, event: Mapping[str, int]) -> Number:
     """P(event | given): the weight of the tables that bear on the event, with it and without it."""
     pruned = Pruned(given, event)
@@ -110,6 +114,7 @@ def partition(model: FactorGraph, **keywords: Unpack[Keywords]) -> sympy.Expr:
     return joint_weights(Given.of(model, **keywords), ())[()]
 
 
+@collector_paused
 def joint_weights(given: Given, scope: Scope) -> Weights:
     """The total weight at each state of `scope`, not normalised."""
     cells = _check_size(given, scope)

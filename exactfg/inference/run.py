@@ -13,6 +13,7 @@ import sympy
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.ring import Ring
 from exactfg.algebra.table import Scope, objects
+from exactfg.collector import collector_paused
 from exactfg.errors import ModelError, UnknownName, listing
 from exactfg.graphs.clique_tree import CliqueTree
 from exactfg.graphs.orders import Order
@@ -55,6 +56,7 @@ class Run(Shown):
     (119/400, 13717/59500)
     """
 
+    @collector_paused
     def __init__(self, given: Given, method: Method, ring: Ring | None = None) -> None:
         self.given, self._method = given, method
         self.method, _, self.maximised, self.keep, self.order, self.tree, self.cutset, _ = method

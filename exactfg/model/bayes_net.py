@@ -69,6 +69,9 @@ class BayesNet(FactorGraph):
         return f"f_{factor.scope[0]}" if factor.scope else super()._default_name(factor, position)
 
     def _parents_first(self) -> tuple[str, ...]:
+        turn = {name: at for at, name in enumerate(self._cpts)}
+        if all(turn[parent] <= turn[child] for child, cpt in self._cpts.items() for parent in cpt.scope):
+            return tuple(turn)
         dag = self.dag()
         try:
             return tuple(nx.topological_sort(dag))

@@ -9,6 +9,7 @@ import networkx as nx
 import sympy
 
 from exactfg.algebra.parameter import Parameter
+from exactfg.collector import collector_paused
 from exactfg.errors import ModelError, UnknownName, excerpt, listing
 from exactfg.model.factor import Factor
 from exactfg.model.shown import Shown
@@ -30,6 +31,7 @@ class FactorGraph(Shown):
     <FactorGraph: 2 variables, 2 factors>
     """
 
+    @collector_paused
     def __init__(
         self, variables: Variables, factors: Iterable[Factor], parameters: Mapping[Any, Any] | None = None
     ) -> None:

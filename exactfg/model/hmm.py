@@ -9,6 +9,7 @@ import sympy
 
 from exactfg.algebra.parameter import Parameter
 from exactfg.algebra.printing import entry_text
+from exactfg.collector import collector_paused
 from exactfg.errors import ModelError, TooLarge, excerpt, listing, notify
 from exactfg.limits import count_text
 from exactfg.model.bayes_net import BayesNet
@@ -142,6 +143,7 @@ class HMM(Shown):
         tables = (initial, self.transition, self.emission)
         return self._with(tables, self._parameters_of(tables), 1)
 
+    @collector_paused
     def unroll(self, length: int, outputs: Container[int] | None = None) -> BayesNet:
         """The Bayes net of `length` steps. If `outputs` is given, only those steps have an output variable."""
         check_length(length)
