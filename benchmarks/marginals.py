@@ -8,6 +8,7 @@ A figure is the geometric mean over the evidence seeds of the best of several ru
 """
 
 import argparse
+import contextlib
 import gzip
 import logging
 import multiprocessing
@@ -230,22 +231,30 @@ def second_table(seeds):
 
 
 def mpe_table(seeds):
-    header("The best assignment", "network", "exactfg", "pyAgrum `mpe`", "speed")
-    speeds = []
+    """pyAgrum 3.3 raises "Empty tensor" from `mpe` on most networks, so its marginals are a second baseline."""
+    import pyagrum
+
+    def agrum_mpe(engine, evidence):
+        engine.setEvidence(evidence)
+        engine.addAllTargets()
+        return engine.mpe()
+
+    header("The best assignment", "network", "exactfg", "pyAgrum `mpe`", "speed", "pyAgrum's marginals", "speed")
     for name in MEDIUM:
-        peers, times = Peers(name), []
+        peers, times, mpe_speeds = Peers(name), [], []
         for seed in seeds:
             evidence = sampled_leaves(peers.net, seed)
-            times.append(
-                peers.race(
-                    lambda net, e=evidence: fg.most_probable(net, evidence=e).assignment,
-                    lambda engine, e=evidence: (engine.setEvidence(e), engine.mpe()),
-                )
-            )
-        ours, theirs = map(geometric_mean, zip(*times, strict=True))
-        speeds.append(theirs / ours)
-        row(name, duration(ours), duration(theirs), ratio(theirs / ours))
-    row("geometric mean", "", "", f"**{ratio(geometric_mean(speeds))}**")
+            ours = partial(fg.most_probable, evidence=evidence)
+            variables = [each for each in peers.net.variables if each not in evidence]
+            times.append(peers.race(ours, agrum_posteriors(variables, evidence)))
+            with contextlib.suppress(pyagrum.GumException):
+                mpe_speeds.append(peers.race(ours, partial(agrum_mpe, evidence=evidence)))
+        mpe = ["raises", ""]
+        if mpe_speeds:
+            own, theirs = map(geometric_mean, zip(*mpe_speeds, strict=True))
+            mpe = [duration(theirs), ratio(theirs / own)]
+        own, theirs = map(geometric_mean, zip(*times, strict=True))
+        row(name, duration(own), *mpe, duration(theirs), ratio(theirs / own))
 
 
 TABLES = {

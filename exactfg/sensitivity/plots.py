@@ -29,7 +29,7 @@ try:
     import matplotlib
     from matplotlib.figure import Figure
 except ImportError:
-    raise ExactFGError("Plots need matplotlib. Install it with: pip install 'exactfg[plot]'") from None
+    raise ExactFGError("Plots need matplotlib. Install it with: pip install matplotlib") from None
 
 if TYPE_CHECKING:
     from exactfg.sensitivity.results import Derivatives
