@@ -48,7 +48,7 @@ def test_an_unknown_ending_leaves_the_file_alone(tmp_path):
 def test_without_matplotlib_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     monkeypatch.delitem(sys.modules, "exactfg.sensitivity.plots", raising=False)
-    with pytest.raises(fg.ExactFGError, match=r"exactfg\[plot\]"):
+    with pytest.raises(fg.ExactFGError, match="pip install matplotlib"):
         fg.derivatives(ASIA, "P(bronc=yes)").plot()
 
 
