@@ -239,7 +239,9 @@ def mpe_table(seeds):
         engine.addAllTargets()
         return engine.mpe()
 
-    header("The best assignment", "network", "exactfg", "pyAgrum `mpe`", "speed", "pyAgrum's marginals", "speed")
+    header(
+        "The best assignment", "network", "exactfg", "pyAgrum `mpe`", "speed", "pyAgrum's marginals", "speed"
+    )
     for name in MEDIUM:
         peers, times, mpe_speeds = Peers(name), [], []
         for seed in seeds:

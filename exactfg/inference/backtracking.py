@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cmp_to_key
-from heapq import heappop, heappush
+from heapq import heappop, heappush, nsmallest
 from itertools import count, product
 from typing import Any, NamedTuple
 
@@ -74,8 +74,8 @@ class Backtracker:
             assignment.update(zip(last.variables, last.options[last.best[0]], strict=True))
             choices += self.descend(assignment, len(choices))
 
-    def ranked(self) -> Iterator[tuple[dict[str, int], Any, Any]]:
-        """Each possible assignment, best first, with its weight over the best as (numerator, denominator).
+    def ranked(self, most: int) -> Iterator[tuple[dict[str, int], Any, Any]]:
+        """The `most` best possible assignments, each with its weight over the best as (numerator, denominator).
 
         This is Lawler's partition, as Nilsson (1998) applied it: the next best follows an earlier assignment up
         to some turn, takes another option there, and the best options after it.
@@ -88,7 +88,11 @@ class Backtracker:
 
         arrival = count()
         heap: list[Any] = [(None, 0, (1, 1), {}, {}, 0)]
-        while heap:
+        for left in range(most, 0, -1):
+            if len(heap) > 2 * left:
+                heap = nsmallest(left, heap)
+            if not heap:
+                return
             *_, (top, bottom), earlier, change, start = heappop(heap)
             assignment = earlier | change
             choices = self.descend(assignment, start)

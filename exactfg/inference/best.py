@@ -1,8 +1,9 @@
 """The best assignments on any graph, by the fast planner."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from numbers import Integral
 from typing import Any, Unpack
 
 from exactfg.algebra.numbers import Number
@@ -14,8 +15,10 @@ from exactfg.inference.assignments import Assignment, Best, Maximum
 from exactfg.inference.backtracking import Backtracker
 from exactfg.inference.pruning import Pruned
 from exactfg.inference.solver import Product, Solver
+from exactfg.limits import check_memory, count_text
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords
+from exactfg.plans.cost import STEP_BYTES
 
 
 @collector_paused
@@ -40,13 +43,16 @@ def top_k(model: FactorGraph, k: int, *variables: Any, **keywords: Unpack[Keywor
     >>> [each.weight for each in top_k(fg.example("misconception"), 3)]
     [5000000, 1000000, 300000]
     """
-    if not isinstance(k, int) or k < 0:
+    if not isinstance(k, Integral) or k < 0:
         raise ModelError(f"k must be a whole number from 0 up, and {k!r} is not.")
     given = Given.of(model, **keywords)
-    search = Search(given, given.scope(variables) or tuple(given.unobserved))
+    scope = given.scope(variables) or tuple(given.unobserved)
+    count = min(int(k), math.prod([model.sizes[name] for name in scope]))
+    check_memory(count * (STEP_BYTES + 100 * len(scope)), f"A list of {count_text(count)} assignments")
+    search = Search(given, scope)
     return [
         Assignment(given, search.positions(found), search.weight(top, bottom))
-        for found, top, bottom in islice(search.backtracker.ranked(), k)
+        for found, top, bottom in search.backtracker.ranked(count)
     ]
 
 

@@ -58,3 +58,10 @@ def check_budget(
             limit,
         )
     limits.check_memory(peak)
+    widest = max([len(step.keep) for step in steps], default=0)
+    if widest > limits.MAX_SCOPE:
+        raise TooLarge(
+            f"A table would have {widest} variables, and the limit is {limits.MAX_SCOPE}. Use query or marginals.",
+            widest,
+            limits.MAX_SCOPE,
+        )

@@ -1,6 +1,7 @@
 """Loopy belief propagation. Its arithmetic is exact, and its beliefs are still only an approximation."""
 
 from functools import cached_property
+from numbers import Integral
 from typing import Any, Unpack
 
 import sympy
@@ -116,6 +117,6 @@ def loopy_propagation(model: FactorGraph, rounds: int, **keywords: Unpack[Keywor
     >>> loopy.belief("A")["0"] == loopy.exact["A"]["0"]
     False
     """
-    if not isinstance(rounds, int) or rounds < 1:
+    if not isinstance(rounds, Integral) or rounds < 1:
         raise ModelError(f"The number of rounds must be a whole number from 1 up, and {rounds!r} is not.")
-    return Approximation(Given.of(model, **keywords), rounds)
+    return Approximation(Given.of(model, **keywords), int(rounds))

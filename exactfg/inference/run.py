@@ -140,6 +140,8 @@ class Run(Shown):
         """The posterior of some variables: from one belief if they share one, and by clamping if not."""
         self._require(maximising=False, instead="Use .max_marginal(variable)")
         scope = self.given.scope(variables) or self.keep
+        if not scope:
+            raise ModelError("Name at least one variable. For the total weight, use .partition.")
         total = self.workings.raw(PARTITION).array.item()
         elements, _ = self._joint(scope, whole=False)
         return Distribution(self._variables(scope), self.workings.normalised(elements, total))

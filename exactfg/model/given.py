@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from exactfg.errors import ImpossibleEvidence, ModelError, excerpt, listing
+from exactfg.errors import ImpossibleEvidence, ModelError, UnknownName, excerpt, listing
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor import Factor, positions
 from exactfg.model.factor_graph import FactorGraph
@@ -41,8 +41,11 @@ class Given:
         evidence: Mapping[Any, State] | None = None,
         likelihood: Mapping[Any, Any] | None = None,
         do: Mapping[Any, State] | None = None,
+        **unknown: Any,
     ) -> "Given":
         """Check the keywords of a query against the model."""
+        for name in unknown:
+            raise UnknownName.among(name, ("evidence", "likelihood", "do"), "keyword", "This call")
         if not isinstance(model, FactorGraph):
             raise ModelError(
                 f"{excerpt(repr(model))} is not a FactorGraph or a BayesNet. Open a file with load(path), "
@@ -142,4 +145,8 @@ def _items(mapping: Any, what: str) -> Iterable[tuple[Any, Any]]:
 def _flattened(variables: Iterable[Any]) -> Iterable[Any]:
     """Accept `query(model, ["A", "B"])` for `query(model, "A", "B")`."""
     for item in variables:
+        if isinstance(item, Mapping):
+            raise ModelError(
+                f"{excerpt(item)} is not a variable. Pass evidence by keyword: evidence={{...}}."
+            )
         yield from item if isinstance(item, list | tuple) else (item,)

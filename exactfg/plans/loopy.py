@@ -2,6 +2,7 @@
 
 from exactfg.limits import check_memory
 from exactfg.plans.cost import STEP_BYTES
+from exactfg.plans.schedule import Inbox, Schedule
 from exactfg.plans.steps import Contract, Outline, Plan, Ref, Step, belief, factor, message, ones
 from exactfg.plans.sum_product import factor_graph_of, factor_to_variable, variable_to_factor
 
@@ -13,7 +14,7 @@ def plan_loopy(outline: Outline, rounds: int) -> Plan:
     """
     neighbours = factor_graph_of(outline)
     edges = [(f, x) for f, scope in outline.scopes.items() for x in scope]
-    size = sum(len(around) * (1 + len(around) // 8) + 1 for around in neighbours.values())
+    size = 4 * len(edges) + len(outline.sizes)
     check_memory(rounds * size * STEP_BYTES, f"A plan of {rounds:,} rounds")
 
     def arriving(node: str, but: str | None, turn: int) -> list[Ref]:
@@ -23,14 +24,13 @@ def plan_loopy(outline: Outline, rounds: int) -> Plan:
         "start": [Contract(message(f, x, 0), (ones(x),), (x,)) for f, x in edges]
     }
     for turn in range(1, rounds + 1):
-        phases[f"round {turn}"] = [
-            *(
-                variable_to_factor(
-                    outline, x, message(x, f, turn), arriving(x, f, turn - 1) if turn > 1 else []
-                )
-                for f, x in edges
-            ),
-            *(factor_to_variable(factor(f), x, message(f, x, turn), arriving(f, x, turn)) for f, x in edges),
+        steps = phases[f"round {turn}"] = []
+        inbox = Inbox(Schedule(neighbours, (), {}, {}), lambda _, x: (x,), turn - 1)
+        for f, x in edges:
+            incoming = inbox.all_but(x, f, steps) if turn > 1 else []
+            steps.append(variable_to_factor(outline, x, message(x, f, turn), incoming))
+        steps += [
+            factor_to_variable(factor(f), x, message(f, x, turn), arriving(f, x, turn)) for f, x in edges
         ]
     phases["beliefs"] = [
         variable_to_factor(outline, x, belief(x, turn), arriving(x, None, turn))

@@ -13,7 +13,7 @@ from exactfg.inference.queries import joint_weights, marginals, posterior, proba
 from exactfg.inference.workings import outline_of
 from exactfg.model.distribution import Marginals, Weights
 from exactfg.model.factor_graph import FactorGraph
-from exactfg.model.given import Given, read_assignment
+from exactfg.model.given import Given, Keywords, read_assignment
 from exactfg.oracle.enumeration import enumeration
 from exactfg.plans.cost import Cost, count_enumeration
 from exactfg.questions.methods import MAXIMISING, Choices, run_for
@@ -21,8 +21,10 @@ from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
 
 
-def ask(model: Any, question: str | Question, **choices: Unpack[Choices]) -> Any:
+def ask(model: Any, question: str | Question, **options: Any) -> Any:
     """The exact answer to a question in text, by the fastest route unless a `method`, `order` or `root` is named.
+
+    `evidence=`, `likelihood=` and `do=` add to the question's own conditions.
 
     >>> voting = fg.example("voting")
     >>> ask(voting, "P(Party=Republicans, Voting=InPerson)")
@@ -32,11 +34,12 @@ def ask(model: Any, question: str | Question, **choices: Unpack[Choices]) -> Any
     >>> ask(voting, "multiplications(marginals)", method="enumeration")
     4320
     """
-    found = answer(*read_question(model, question), **choices)
+    choices: Any = {name: options.pop(name) for name in Choices.__annotations__ if name in options}
+    found = answer(*read_question(model, question, **options), **choices)
     return as_sympy(found) if isinstance(found, Formula) else found
 
 
-def formula(model: Any, question: str | Question) -> Formula:
+def formula(model: Any, question: str | Question, **keywords: Unpack[Keywords]) -> Formula:
     """A single number as a `Formula`, which has `.conditions`, `.at(...)` and `.expression`.
 
     A large one prints and evaluates much faster than the sympy expression that `ask` returns.
@@ -45,7 +48,7 @@ def formula(model: Any, question: str | Question) -> Formula:
     >>> formula(coin, "P(A=T)").at(p="1/3")
     2/3
     """
-    found = answer(*read_question(model, question))
+    found = answer(*read_question(model, question, **keywords))
     if not isinstance(found, Formula | sympy.Expr):
         raise ModelError(f"{question} does not ask for one number. Give each variable a state, as in P(A=a).")
     return found if isinstance(found, Formula) else Constant(found)

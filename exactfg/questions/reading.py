@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 from exactfg.errors import ModelError, ParseError, UnknownName, excerpt
 from exactfg.model.factor_graph import FactorGraph
@@ -33,11 +33,17 @@ _FORMS = {
 }
 
 
-def read_question(model: Any, question: str | Question) -> tuple[FactorGraph, Question]:
+def read_question(
+    model: Any, question: str | Question, **more: Unpack[Keywords]
+) -> tuple[FactorGraph, Question]:
     """The factor graph that a question is about, and the question.
 
     An HMM is unrolled, and a CRF conditioned, by the question's `observe(...)` and the variables it names.
+    `more` adds to its conditions.
     """
+    if more:
+        graph, read = read_question(model, question)
+        return graph, _with_more(read, Given.of(graph, **more))
     if isinstance(question, Question):
         return model, question
     call = parse(question)
@@ -51,6 +57,23 @@ def read_conditions(model: Any, texts: Iterable[str]) -> tuple[FactorGraph, Keyw
     items = [item for text in texts for item in parse(text, "conditions")]
     graph, seen = _as_graph(model, items)
     return graph, _Reader(graph, seen, "the evidence").conditioned(Question("marginals"), items).keywords
+
+
+def _with_more(question: Question, more: Given) -> Question:
+    if question.inner is not None:
+        return replace(question, inner=_with_more(question.inner, more))
+    if question.kind in ("independent", "blanket", "parameters") and (more.observed or more.soft):
+        raise ModelError(f"This question is about the graph, and takes no evidence: {_FORMS[question.kind]}.")
+    for name in sorted(
+        {*question.evidence, *question.do, *question.likelihood} & {*more.observed, *more.soft}
+    ):
+        raise ModelError(f"{name} is given both in the question and by keyword. Keep one.")
+    return replace(
+        question,
+        evidence={**question.evidence, **more.evidence},
+        do={**question.do, **more.do},
+        likelihood={**question.likelihood, **more.soft},
+    )
 
 
 def _as_graph(model: Any, items: Sequence[Any]) -> tuple[FactorGraph, dict[str, State]]:

@@ -45,3 +45,13 @@ def test_an_answer_with_too_many_entries_is_refused():
 def test_a_misspelt_limit_is_an_error(limits):
     with pytest.raises(fg.ModelError), fg.budget(**limits):
         pass
+
+
+def test_a_clique_of_many_one_state_variables_is_refused_by_a_run_and_answered_by_a_query():
+    names = [f"x{i}" for i in range(70)]
+    model = fg.FactorGraph(
+        dict.fromkeys(names, (0,)), [fg.Factor(pair, [[1]]) for pair in combinations(names, 2)]
+    )
+    assert fg.partition(model) == 1
+    with pytest.raises(fg.TooLarge, match="70 variables"):
+        fg.junction_tree(model)

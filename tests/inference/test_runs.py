@@ -72,6 +72,9 @@ def test_max_sum_is_max_product_in_exact_logarithms():
         (lambda: fg.cutset_conditioning(LOOP).message("f2", "C"), "which case"),
         (lambda: fg.query(LOOP, "A", do={"B": 0}), "arrows of a Bayes net"),
         (lambda: fg.query(VOTING, "Age", "Age"), "listed twice"),
+        (lambda: fg.query(VOTING, "Age", {"Party": "Democrats"}), "by keyword"),
+        (lambda: fg.query(VOTING, "Age", evidnce={}), "Did you mean evidence"),
+        (lambda: fg.sum_product(VOTING).marginal(), "at least one variable"),
         (lambda: fg.query(VOTING), "at least one variable"),
         (lambda: fg.query(VOTING, "Age", evidence=["Party"]), "must be a dict"),
         (lambda: fg.query(VOTING, "Age", likelihood={"Party": [1, 2, 3]}), "3 entries"),
@@ -129,6 +132,9 @@ def test_ties_are_lazy():
 
 def test_top_k_does_not_enumerate():
     assert [each.weight for each in fg.top_k(chain(100), 3)] == [2**99, 2**99, 2**98]
+    assert len(fg.top_k(chain(3), 10**12)) == 8
+    with pytest.raises(fg.TooLarge):
+        fg.top_k(chain(100), 10**12)
 
 
 @pytest.mark.parametrize("algorithm", [fg.sum_product, fg.junction_tree, fg.eliminate])
@@ -149,3 +155,4 @@ def test_the_shared_products_at_a_hub_give_the_textbook_messages(algorithm):
     run = algorithm(model, root="x5", evidence={f"x{i}": i % 2 for i in range(7, 14)})
     assert any(step.output.role == "partial" for step in run.steps)
     assert fg.verify(run).ok
+    assert fg.loopy_propagation(model, 3, evidence=run.given.evidence).error() == 0

@@ -134,3 +134,16 @@ def test_a_mangled_question_gives_an_answer_or_a_clear_error(text, data):
     mangled = text[:start] + data.draw(st.sampled_from(PIECES)) + text[start + data.draw(st.integers(0, 8)) :]
     with contextlib.suppress(fg.ExactFGError):
         assert fg.ask(VOTING, mangled) is not None
+
+
+def test_keywords_add_to_a_questions_conditions():
+    found = fg.ask(VOTING, "P(Voting=InPerson | Favorite=Trump)", evidence={"COVID": "Positive"})
+    assert found == Rational(264, 2975)
+    assert fg.formula(VOTING, "P(Age=Old)", likelihood={"Age": [2, 3]}) == Rational(1, 2)
+    for text, keywords in [
+        ("P(Voting | Age=Old)", {"evidence": {"Age": "Young"}}),
+        ("independent(State, Age)", {"evidence": {"Voting": "Postal"}}),
+        ("P(Voting)", {"metod": "hugin"}),
+    ]:
+        with pytest.raises(fg.ModelError):
+            fg.ask(VOTING, text, **keywords)
