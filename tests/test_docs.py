@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import exactfg
 from exactfg.cli.main import main
 from tests import needs
 
@@ -54,3 +55,13 @@ def test_links_lead_to_files_that_exist(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_page_of_names_lists_every_public_name():
+    table = (ROOT / "docs/names.md").read_text(encoding="utf-8").partition("|---|")[2]
+    assert sorted(re.findall(r"`(\w+)`", table)) == sorted(exactfg.__all__)
+
+
+@pytest.mark.parametrize("name", exactfg.__all__)
+def test_every_public_name_has_an_example(name):
+    assert ">>> " in getattr(exactfg, name).__doc__
