@@ -3,7 +3,7 @@ format: 1
 title: Inference in the voting model
 model: voting
 questions:
-  - {label: "1", question: marginals}
+  - {label: "1", question: marginals, root: Voting}
   - {label: 2a, question: "P(Voting | Favorite=Trump)"}
   - {label: 2b, question: "P(Voting | Favorite=Trump, COVID=Positive)"}
   - {label: 2c, question: "P(Voting | Favorite=Trump, COVID=Positive, State=Texas)"}
