@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 from exactfg.algebra.entry import read_number
 from exactfg.algebra.printing import exact_text, terminating_text
 from exactfg.checking.checker import Checker
-from exactfg.errors import ExactFGError, ModelError, excerpt
+from exactfg.errors import ExactFGError, excerpt
 from exactfg.files import PathLike
 from exactfg.formats import example, load, tree
 from exactfg.formats.model_file import model_from_node
 from exactfg.formats.tree import Node
 from exactfg.progress import track
-from exactfg.questions.reading import read_question
 
 if TYPE_CHECKING:
     from exactfg.derivations import Document
@@ -96,15 +95,9 @@ class Assignment:
     def _sheet(self, worksheet: bool) -> "Document":
         from exactfg.derivations import write_up
 
-        for item in self.items:
-            if item.options.get("initial") and read_question(self.model, item.question)[1].inner:
-                raise ModelError(
-                    f"A sheet counts n - 1 operations for n numbers, so it would not agree with the grades of "
-                    f"{item.label}. Take out `initial`, or leave that question off the sheet."
-                ).at(self.sources[0], item.line)
         questions = [
             {"question": item.question, "label": item.label, "points": points_text(item.points)}
-            | {key: item.options[key] for key in _CHOICES if key in item.options}
+            | {key: item.options[key] for key in (*_CHOICES, "initial") if key in item.options}
             for item in self.items
         ]
         return write_up(self.model, *questions, title=self.title, worksheet=worksheet)

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any, Unpack
 
 from exactfg.algebra.printing import exact_text
+from exactfg.checking.best import Assignments
 from exactfg.checking.comparing import EXACT, PROPORTIONAL, ROUNDED, UNREADABLE, WRONG, Strictness
-from exactfg.checking.forms import Assignments, Form, VariableSet, YesOrNo
+from exactfg.checking.forms import Form, VariableSet, YesOrNo
 from exactfg.checking.numeric import Numbers
 from exactfg.checking.outcomes import CHANCE_DIGITS, Outcome, outcomes
 from exactfg.checking.problem import ASSIGNMENTS, MESSAGES, Problem

@@ -1,9 +1,10 @@
 """One step of a run as a small model of its own, with a student's tables in place of the true ones."""
 
+from exactfg.algebra.entries import Entries
 from exactfg.inference.run import Run
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
-from exactfg.plans.steps import Contract, Divide, Ref, Restrict, Step
+from exactfg.plans.steps import Add, Contract, Divide, Ref, Restrict, Step
 from exactfg.questions.answers import answer
 from exactfg.questions.question import Question
 
@@ -27,6 +28,8 @@ class Follower:
         factors, used = list[Factor](), list[Ref]()
         names, fixed = dict.fromkeys(step.keep), dict[str, int]()
         waiting = list(reversed(step.inputs))
+        if isinstance(step, Add):
+            factors, waiting = [self._sum(step, used).named("the sum of the cases")], []
         while waiting:
             ref = waiting.pop()
             names |= dict.fromkeys(run.workings.scope(ref))
@@ -40,7 +43,9 @@ class Follower:
                 written = run.workings.written(ref)
                 if written is not None:
                     factors.append(written if ref.role == "factor" else written.named(_phrase(ref)))
-            elif isinstance(inner, Divide) or (self._removes(inner) and self._maximises(inner) != maximise):
+            elif isinstance(inner, Add | Divide) or (
+                self._removes(inner) and self._maximises(inner) != maximise
+            ):
                 factors.append(self._table(ref, used).named(_phrase(ref)))
             else:
                 fixed |= inner.positions if isinstance(inner, Restrict) else ()
@@ -52,7 +57,7 @@ class Follower:
         return model, question, used
 
     def _table(self, ref: Ref, used: list[Ref]) -> Factor:
-        """A table worked out whole: a ratio, or a sum inside a maximum."""
+        """A table worked out whole: a ratio, a sum of cases, or a sum inside a maximum."""
         if ref in self.tables:
             used.append(ref)
             return self.tables[ref]
@@ -67,6 +72,13 @@ class Follower:
         found = answer(model, question)
         table: Factor = found.to_factor() if step.keep else Factor([], getattr(found, "expression", found))
         return table
+
+    def _sum(self, step: Add, used: list[Ref]) -> Factor:
+        """The tables of a cutset's cases, added entry by entry."""
+        variables = [self.run.model.variables[name] for name in step.keep]
+        cases = [self._table(ref, used).entries.values().flat for ref in step.inputs]
+        sums = [sum(entries) for entries in zip(*cases, strict=True)]
+        return Factor(variables, Entries.flat(sums, list(map(len, variables))))
 
     def _removes(self, step: Step) -> bool:
         """Whether a step sums or maximises over anything."""

@@ -1,25 +1,15 @@
-"""The form that an answer takes, and those that are not numbers: assignments, yes or no, and a set."""
+"""The form that an answer takes, and the two simplest: yes or no, and a set of variables."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
-from exactfg.algebra.entry import Value
-from exactfg.checking.comparing import EXACT, WRONG, Judge, Strictness, value_of
+from exactfg.checking.comparing import EXACT, WRONG, Judge, Strictness
 from exactfg.checking.problem import COUNTS, Problem
-from exactfg.checking.settings import SettingsReader
 from exactfg.checking.text import Names, bare, split, tidy, without_label
 from exactfg.errors import ParseError, excerpt
 from exactfg.graphs.structure import separated
-from exactfg.inference.assignments import Best, assignment_text
-from exactfg.inference.queries import partition
-from exactfg.model.given import Given
 from exactfg.model.variable import label
-
-MAX_TIES = 256
-"""Tied assignments that are listed. Past this, an answer is judged by its weight."""
 
 
 class Form(ABC):
@@ -69,68 +59,6 @@ class Form(ABC):
     def detail(self, reading: Any) -> str:
         """More about a wrong reading, for a student who may see the right answer."""
         return ""
-
-
-class Assignments(Form):
-    """The best assignment, or the best few in order. A reading holds the positions of the states in each."""
-
-    def __init__(self, problem: Problem, strictness: Strictness, scaled: bool) -> None:
-        super().__init__(problem, strictness, scaled)
-        self.given = Given.of(problem.model, **problem.question.keywords)
-        self.scope = problem.question.variables or tuple(self.given.unobserved)
-        self.best = problem.truth if problem.kind == "top" else [problem.truth]
-        variables = problem.model.variables
-        self._reader = SettingsReader(
-            [variables[x] for x in self.scope], [variables[x] for x in self.given.observed]
-        )
-        self.truth  # noqa: B018  With symbols the best may be open, which is a fault of the question.
-
-    def read(self, raw: Any) -> list[dict[str, int]]:
-        if self.problem.kind != "top":
-            return [self._reader(raw)]
-        if isinstance(raw, str):
-            lines = split(without_label(tidy(raw)), "[;\n]")
-            raw = lines if len(lines) == len(self.best) else split(bare(tidy(raw)), "[,;\n]")
-        if not isinstance(raw, Sequence) or len(raw) != len(self.best):
-            raise ParseError(
-                "Give the assignments that are asked for, best first, with semicolons between them."
-            )
-        return list(map(self._reader, raw))
-
-    def target(self, result: Any) -> set[tuple[tuple[int, ...], ...]]:
-        """The readings that a result allows. A result is a `Best`, a ranking, or an iterator of ties."""
-        if isinstance(result, list):
-            return {tuple(self._index(each.assignment) for each in result)}
-        ties = result.ties if isinstance(result, Best) else result
-        return {(self._index(tie),) for tie in islice(ties, MAX_TIES)}
-
-    def _index(self, assignment: Mapping[str, Any]) -> tuple[int, ...]:
-        states = {**self.given.states(self.given.observed), **assignment}
-        return tuple(self.problem.model.variables[name].index(states[name]) for name in self.scope)
-
-    def reproduces(self, reading: list[dict[str, int]], target: Any) -> bool:
-        return tuple(tuple(each[name] for name in self.scope) for each in reading) in target
-
-    def status(self, reading: list[dict[str, int]]) -> str:
-        if any(each.get(name, at) != at for each in reading for name, at in self.given.observed.items()):
-            return WRONG
-        if self.reproduces(reading, self.truth):
-            return EXACT
-        if self.problem.kind != "top" and len(self.truth) < MAX_TIES:
-            return WRONG
-        distinct = len({tuple(each[name] for name in self.scope) for each in reading}) == len(reading)
-        pairs = zip(reading, self.best, strict=True)
-        tied = all(self.judge.equal(self._weight(each), value_of(best.weight)) for each, best in pairs)
-        return EXACT if distinct and tied else WRONG
-
-    def _weight(self, positions: dict[str, int]) -> Value:
-        keywords = self.given.keywords
-        keywords["evidence"] = self.given.states(self.given.observed | positions)
-        return value_of(partition(self.problem.model, **keywords))
-
-    def shown(self) -> str:
-        text = "; ".join(assignment_text(each.assignment) for each in self.best)
-        return text + ", or one that ties with it" * (len(self.truth) > 1)
 
 
 class YesOrNo(Form):

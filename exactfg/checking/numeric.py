@@ -35,10 +35,8 @@ class Numbers(Form):
 
     def __init__(self, problem: Problem, strictness: Strictness, scaled: bool) -> None:
         super().__init__(problem, strictness, scaled)
-        soft = [factor.entries.symbols for factor in problem.question.likelihood.values()]
-        symbols = {symbol.name: symbol for symbol in sorted(set().union(*soft), key=str)}
         probability = problem.kind in ("P", "marginals") or (problem.kind == "Z" and problem.is_bayes)
-        number = NumeralReader({**problem.model.symbols, **symbols}, probability, problem.kind in COUNTS)
+        number = NumeralReader(problem.symbols, probability, problem.kind in COUNTS)
         parts = problem.truth.values() if problem.kind == "marginals" else [problem.truth]
         self.tables = [TableReader(getattr(part, "variables", ()), number) for part in parts]
         self._usual = replace(self.judge, strictness=Strictness(exact=problem.kind in COUNTS))
@@ -127,11 +125,11 @@ class Numbers(Form):
 
     def shown(self) -> str:
         cells = zip(self._cell_names(), self.truth, strict=True)
-        texts = [f"{name}{': ' * bool(name)}{_brief(value)}" for name, value in islice(cells, _CELLS_SHOWN)]
+        texts = [f"{name}{': ' * bool(name)}{brief(value)}" for name, value in islice(cells, _CELLS_SHOWN)]
         return "; ".join(texts + ["and so on"] * (len(self.truth) > _CELLS_SHOWN))
 
 
-def _brief(value: Value) -> str:
+def brief(value: Value) -> str:
     """A value beside its decimal, or the decimal alone where the value would fill the page."""
     text, decimal = beside_decimal(value), decimal_text(value)
     return f"about {decimal[0]}" if decimal and len(text) > _CHARACTERS_SHOWN else text

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 import networkx as nx
+import sympy
 
 from exactfg.algebra.entry import Value
 from exactfg.algebra.table import objects
@@ -66,6 +67,12 @@ class Problem:
     @property
     def is_bayes(self) -> bool:
         return isinstance(self.model, BayesNet)
+
+    @property
+    def symbols(self) -> dict[str, sympy.Symbol]:
+        """The symbols that an answer may use: the model's, and those of any likelihood."""
+        soft = {symbol for factor in self.question.likelihood.values() for symbol in factor.entries.symbols}
+        return {**self.model.symbols, **{symbol.name: symbol for symbol in sorted(soft, key=str)}}
 
     def but(self, model: FactorGraph | None = None, **changes: Any) -> "Problem":
         """The problem with another model, or with other fields in its question."""

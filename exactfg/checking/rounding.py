@@ -14,7 +14,7 @@ from exactfg.checking.problem import MESSAGES, Problem, normalised
 from exactfg.inference.evaluator import evaluate
 from exactfg.inference.run import Run, node_name
 from exactfg.model.factor import Factor
-from exactfg.plans.steps import Ref, message
+from exactfg.plans.steps import Case, Ref, message
 from exactfg.questions.methods import run_for
 
 MAX_BY_HAND = 5_000
@@ -89,11 +89,11 @@ def _run(p: Problem) -> tuple[Run, Ref]:
     return run, Ref("eliminated", q.variables[-1:]) if p.kind == "eliminate" else run.plan.beliefs[0]
 
 
-def message_between(run: Run, source: Any, target: Any) -> Ref:
-    """The table that `run.message(source, target)` reads."""
-    run.message(source, target)
+def message_between(run: Run, source: Any, target: Any, case: Case | None = None) -> Ref:
+    """The table that `run.message` reads."""
+    run.message(source, target, None if case is None else run.given.states(dict(case.positions)))
     names = [run.tree.find(node) if run.tree else node_name(run.model, node) for node in (source, target)]
-    return message(names[0], names[1])
+    return message(names[0], names[1], () if case is None else case)
 
 
 def _replayed(run: Run, last: Ref, habit: Callable[[Value], Value]) -> list[Value]:

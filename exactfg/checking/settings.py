@@ -11,6 +11,30 @@ from exactfg.errors import ExactFGError, ParseError, listing
 from exactfg.model.variable import Variable, label
 
 _BETWEEN = r"[,;\n&∧]| and |->|→"
+_BEFORE_A_LABELLED_NUMBER = re.compile(
+    r"[\s,;:(]{1,4}(?:(?:with|and) )?(?:(?:an?|its) )?"
+    r"(?P<label>weight|w(?:\^?\{?(?:\*|\\ast)\}?)?|posterior|(?:(?:joint|posterior) )?probability|prob|p)"
+    r"(?:\([^()]{0,500}\))?(?: ?[=:] ?| (?:of |is )?(?=[\d.\\=]|e\^|exp))",
+    re.IGNORECASE,
+)
+_BEFORE_A_NUMBER = re.compile(r"(?:[;:\n] ?|, | \(|(?<=[)\]]) ?= ?)(?=[\d.\\]|e\^|exp)")
+
+
+def cut_number(text: str) -> tuple[str, str, str] | None:
+    """Tidy text without the number at its end, that number's label, and the number.
+
+    >>> cut_number("A=1, B=0 (weight 3/8)"), cut_number("(1, 0): 0.375"), cut_number("1, 0, 1")
+    (('A=1, B=0', 'weight', '3/8'), ('(1, 0)', '', '0.375'), None)
+    """
+    cuts = list(_BEFORE_A_LABELLED_NUMBER.finditer(text)) or list(_BEFORE_A_NUMBER.finditer(text))
+    if not cuts:
+        return None
+    head, number = text[: cuts[-1].start()], text[cuts[-1].end() :].rstrip(". ")
+    name = cuts[-1].groupdict().get("label", "").casefold()
+    if number.count(")") > number.count("("):
+        number = number.removesuffix(")")
+    # After bare states, a whole number is more likely one state too many.
+    return None if not name and number.isdecimal() and "=" not in head else (head, name, number)
 
 
 class SettingsReader:
@@ -42,7 +66,7 @@ class SettingsReader:
                 return self._positions([(self.scope[0], text)])
             except ExactFGError:
                 pass  # It is more than the name of a state.
-        text = tidy(text)
+        text = re.sub("(?i)^assignment ?[=:] ?(?=.*[=,])", "", tidy(text))
         sides = split(text, "=")
         if len(sides) == 2 and all(inside(side) and "=" not in side for side in sides):
             names, states = (split(bare(side), _BETWEEN) for side in sides)

@@ -11,24 +11,18 @@ from exactfg.checking.checker import Checker
 from exactfg.checking.comparing import ACCEPTED, PROPORTIONAL, ROUNDED, UNREADABLE, WRONG
 from exactfg.checking.following import Follower
 from exactfg.checking.problem import MESSAGES
-from exactfg.checking.rounding import message_between
-from exactfg.checking.text import split, tidy
+from exactfg.checking.step_names import TOTALS, read_step, run_of, source_of, step_text
 from exactfg.checking.verdict import Verdict
-from exactfg.errors import ExactFGError, ModelError, ParseError, excerpt
+from exactfg.errors import ExactFGError, ModelError
 from exactfg.inference.run import Run
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given
 from exactfg.model.shown import text_table
 from exactfg.plans.steps import Contract, Ref
-from exactfg.questions.grammar import quoted
-from exactfg.questions.methods import run_for
 from exactfg.questions.question import Question
-from exactfg.questions.reading import read_question
 
 FOLLOW_THROUGH = "follow-through"
-
-_TOTALS = ("P", "Z", "max_marginal")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,7 +64,7 @@ class StepsReport(Mapping[Any, Verdict]):
         return len(self.verdicts)
 
     def __repr__(self) -> str:
-        rows = [(_text(name), each.status, ", ".join(each.mistakes)) for name, each in self.items()]
+        rows = [(step_text(name), each.status, ", ".join(each.mistakes)) for name, each in self.items()]
         return text_table(["step", "status", "mistakes"], rows)
 
 
@@ -81,6 +75,7 @@ def check_steps(
 
     `steps` maps the name of a step to its table. A name is `"f -> x"` for a message, a variable for the factor
     that eliminating it makes, or `"P(x)"`, `"Z(x)"` or `"Z"` for a result. Steps may be left out.
+    In cutset conditioning a step may name its case, as in `"f -> x | A=0"` and `"Z(A=0)"`.
 
     Give a model with `evidence`, `likelihood`, `do`, `method` and `order`, or give the `Run` that the student was
     to do. The other keywords are those of `check`.
@@ -96,19 +91,17 @@ def check_steps(
     if not pairs or not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
         raise ModelError("Give the steps as a dict, such as {'f1 -> A': '[2, 3]'}.")
     graph = model.model if isinstance(model, Run) else Given.of(model).model
-    questions = [_question(graph, name) for name, _ in pairs]
-    run = model if isinstance(model, Run) else _run(graph, questions, options)
-    if run.method == "cutset":
-        raise ModelError(
-            "Cutset conditioning has one set of messages for each case. Check each with evidence=."
-        )
+    questions = [read_step(graph, name) for name, _ in pairs]
+    run = model if isinstance(model, Run) else run_of(graph, questions, options)
+    if run.method == "cutset" and options.get("proportional") is None:
+        options["proportional"] = False  # The scale of a message is part of the weight of its case.
     work = [
-        _Step(name, answer, question, _source(run, question))
+        _Step(name, answer, question, source_of(run, question))
         for (name, answer), question in zip(pairs, questions, strict=True)
     ]
     if len(set(questions)) < len(questions):
         twice = next(step for step in work if questions.count(step.question) > 1)
-        raise ModelError(f"The step {_text(twice.name)} is given twice. Keep one.")
+        raise ModelError(f"The step {step_text(twice.name)} is given twice. Keep one.")
     marker = _Marker(run, options)
     verdicts = {step.name: marker.mark(step) for step in sorted(work, key=marker.turn)}
     return StepsReport({step.name: verdicts[step.name] for step in work})
@@ -150,7 +143,7 @@ class _Marker:
         if isinstance(step.source, Ref) and verdict.status != UNREADABLE:
             ref, values = step.source, [numeral.value for numeral in truth.read(step.answer)]
             self.statuses[ref] = verdict.status
-            self.blame[ref] = [_text(step.name)] if verdict.status == WRONG else self._blamed(used)
+            self.blame[ref] = [step_text(step.name)] if verdict.status == WRONG else self._blamed(used)
             self.true.tables[ref] = self._table(ref, truth.form.truth)
             unrounded = matched.form.truth if matched.status(step.answer) == ROUNDED else values
             with suppress(ModelError):  # A table with a negative entry cannot be gone on with.
@@ -203,10 +196,10 @@ class _Marker:
         asked, options = step.question, {**self.options, **changes}
         if options.get("proportional") is None:
             options["proportional"] = asked.kind in MESSAGES
-        if (follower is self.true and asked.kind in _TOTALS) or step.source is None:
+        if (follower is self.true and asked.kind in TOTALS) or step.source is None:
             return Checker(self.run.given.original, _under(self.run, asked), **options), []
         model, question, used = follower.problem(step.source)
-        if asked.kind in _TOTALS:
+        if asked.kind in TOTALS:
             question = replace(question, kind=asked.kind, variables=asked.variables, event=asked.event)
         return Checker(model, question, **options), used
 
@@ -216,82 +209,5 @@ class _Marker:
 
 
 def _under(run: Run, question: Question) -> Question:
-    return replace(question, evidence=run.given.evidence, do=run.given.do, likelihood=run.given.soft)
-
-
-def _text(name: Any) -> str:
-    """The name of a step, where `("f", "x")` is `f -> x`."""
-    if not isinstance(name, tuple):
-        return str(name)
-    ends = [
-        quoted(end) if isinstance(end, str) else "{" + ", ".join(sorted(map(quoted, end))) + "}"
-        for end in name
-    ]
-    return " -> ".join(ends)
-
-
-def _question(model: FactorGraph, name: Any) -> Question:
-    text = _text(name)
-    if text in model.variables:
-        return Question("eliminate", (text,))
-    is_edge = len(split(tidy(text), "->|→")) == 2
-    _, question = read_question(model, f"message({text})" if is_edge else text)
-    if question.kind not in (*_TOTALS, *MESSAGES, "eliminate"):
-        raise ParseError(
-            f"{excerpt(text)} is not a step. Name a message as f -> x, a variable, P(x), Z(x) or Z."
-        )
-    if question.evidence or question.do or question.likelihood:
-        raise ParseError(
-            f"All steps share their evidence. Take it out of {excerpt(text)}, and give evidence=."
-        )
-    return replace(question, variables=question.variables[-1:]) if question.kind == "eliminate" else question
-
-
-def _run(model: FactorGraph, questions: list[Question], options: dict[str, Any]) -> Run:
-    """The run that the steps belong to. Its own keywords are taken out of `options`."""
-    given = Given.of(model, *(options.pop(key, None) for key in ("evidence", "likelihood", "do")))
-    choices = {key: options.pop(key, None) for key in ("method", "order", "root")}
-    messages = [question for question in questions if question.kind in MESSAGES]
-    order = [question.variables[0] for question in questions if question.kind == "eliminate"]
-    results = [(*question.variables, *question.event) for question in questions if question.kind in _TOTALS]
-    asked = next(filter(None, results), ())
-    maximise = (
-        any(question.kind.startswith("max") for question in questions) or choices["method"] == "max-product"
-    )
-    whole = replace(Question.given("max_marginal" if maximise else "Z", given.keywords), variables=asked)
-    if messages and order:
-        raise ModelError("The steps mix messages with eliminations. Check each kind of working on its own.")
-    if order:
-        rest = [name for name in given.unobserved if name not in (*order, *asked)]
-        choices |= {"method": "elimination", "order": choices["order"] or [*dict.fromkeys(order), *rest]}
-    elif messages:
-        whole = replace(whole, kind="max_message" if maximise else "message", nodes=messages[-1].nodes)
-        if choices["root"] is None and not asked:
-            choices["root"] = messages[-1].nodes[1]
-    return run_for(model, whole, **choices)
-
-
-def _source(run: Run, question: Question) -> Ref | Contract | None:
-    if question.kind in MESSAGES:
-        return message_between(run, *question.nodes)
-    if question.kind == "eliminate":
-        if question.variables[0] not in run.new_factors:
-            raise ModelError(f"This run does not eliminate {question.variables[0]}. Leave that step out.")
-        return Ref("eliminated", question.variables)
-    if (question.kind == "max_marginal") != bool(run.maximised):
-        raise ModelError(
-            f"{question} does not come from this run. Sums give P and Z, and maxima max_marginal."
-        )
-    scope = (*question.variables, *question.event)
-    source = run.reading(scope)
-    if source is None or not scope:
-        return source
-    home = source if isinstance(source, Ref) else source.inputs[0]
-    if question.kind != "P" and home in run.plan.outside:
-        return Contract(Ref("marginal", scope), (home, run.plan.outside[home]), scope, bool(run.maximised))
-    # P(x) is read from the student's own Z(x), if they wrote it.
-    return (
-        Contract(Ref("marginal", scope), (home,), scope, bool(run.maximised))
-        if question.kind == "P"
-        else source
-    )
+    evidence = {**run.given.evidence, **question.evidence}
+    return replace(question, evidence=evidence, do=run.given.do, likelihood=run.given.soft)

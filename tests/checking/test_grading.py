@@ -237,8 +237,7 @@ def test_check_prints_json():
     assert (found["accepted"], found["mistakes"]) == (False, ["decimal-slip"])
 
 
-def test_no_sheet_is_made_that_counts_otherwise_than_the_grades():
+def test_the_sheet_counts_by_the_convention_of_the_grades():
     Path("homework.yaml").write_text(HOMEWORK.read_text().replace("initial: no", "initial: yes"))
     assert scores(fg.grade("homework.yaml", {"a": {"Q5": 8}})) == [Fraction(1, 2)]
-    with pytest.raises(fg.ModelError, match="Q5"):
-        Assignment.load("homework.yaml").solutions()
+    assert "multiplications} & = 8" in Assignment.load("homework.yaml").solutions().latex()

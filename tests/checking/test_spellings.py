@@ -290,3 +290,35 @@ def test_any_text_gets_a_verdict(rain, text):
         verdict = fg.check(rain, question, text)
         assert verdict.feedback.endswith((".", "?"))
         assert pickle.loads(pickle.dumps(verdict)) == verdict
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        ("Rain=no, Wet=no, weight 0.666", "exact"),
+        ("assignment = Rain=no, Wet=no; w* = 333/500", "exact"),
+        (r"$Rain=no, Wet=no, w^{\ast} = 0.67$", "rounded"),
+        ("(no, no) with probability 66.6 %", "exact"),
+        ("Wet=no, Rain=no (p = 0.9*0.74)", "exact"),
+        ("Rain=no, Wet=no (0.666)", "exact"),
+        ("(no, no): 0,666", "exact"),
+        ("Rain=no, Wet=no\nweight 333/500 = 0.666\nprobability 333/500 = 0.666", "exact"),
+        ("Rain=no, Wet=no, weight 0.5", "wrong"),
+        ("Rain=no, Wet=yes, weight 0.666", "wrong"),
+        ("Rain=no, weight 0.666", "unreadable"),
+        ("no, no, 1", "unreadable"),
+    ],
+)
+def test_a_number_after_the_best_assignment_is_judged_too(rain, answer, status):
+    assert fg.check(rain, "MPE", answer).status == status
+
+
+def test_the_label_says_whether_a_number_is_the_weight_or_the_posterior(rain):
+    """Given Wet=yes, Rain=no weighs 0.234, which is 26/35 of the whole."""
+    check = fg.checking.Checker(rain, "MPE(Wet=yes)")
+    assert all(
+        check(f"Rain=no, {each}") for each in ("weight 0.234", "posterior 26/35", "p = 0.234", "p = 26/35")
+    )
+    assert not any(check(f"Rain=no, {each}") for each in ("weight 26/35", "posterior 0.234"))
+    assert "The assignment is right, but its weight is 117/500" in check("Rain=no, weight 0.2").feedback
+    assert "right" not in fg.check(rain, "MPE(Wet=yes)", "Rain=no, weight 0.2", reveal=False).feedback

@@ -122,3 +122,39 @@ def test_a_run_on_a_misread_table_has_no_error_after_the_step_that_reads_it(tree
     report = fg.check_steps(make(tree), {**theirs.messages, **theirs.new_factors})
     assert len(report.errors) == 1
     assert report.follow_through
+
+
+# The triangle given A=0: f1 is (0.9, 0.1) and f3 is (0.5, 0.4), so f2 sends B (0.43, 0.46), and the case weighs 0.433.
+# Given A=1: f1 is (0.2, 0.8) and f3 is (0.5, 0.6), so f2 sends B (0.57, 0.54), and the case weighs 0.546.
+CASES = {
+    "f2 -> B | A=0": "(0.43, 0.46)",
+    "f2 -> B | A=1": "(0.57, 0.54)",
+    "Z(B, A=0)": "(0.387, 0.046)",
+    "Z(A=1)": "0.546",
+    "Z(B)": "(0.501, 0.478)",
+    "P(B=0)": "501/979",
+    "Z": "0.979",
+}
+
+
+def test_the_cases_of_a_cutset_are_checked_and_added_up():
+    triangle = fg.example("triangle")
+    assert set(statuses(fg.check_steps(triangle, CASES, method="cutset"))) == {"exact"}
+    without_f3 = {
+        "f2 -> B | A=0": "(1, 1)",
+        "Z(B, A=0)": "(0.9, 0.1)",
+        "Z(B)": "(1.014, 0.532)",
+        "P(B=0)": "1014/1546",
+    }
+    report = fg.check_steps(
+        fg.cutset_conditioning(triangle, cutset=["A"]), CASES | without_f3 | {"Z": "1.546"}
+    )
+    assert report.errors == ["f2 -> B | A=0"]
+    assert report.follow_through == ["Z(B, A=0)", "Z(B)", "P(B=0)", "Z"]
+
+
+def test_a_cutset_message_names_its_case_and_keeps_its_scale():
+    run = fg.cutset_conditioning(fg.example("triangle"), cutset=["A"])
+    assert statuses(fg.check_steps(run, {"f2 -> B | A=0": "(43, 46)"})) == ["wrong"]
+    with pytest.raises(fg.ModelError, match=r"cutset \[A\]"):
+        fg.check_steps(run, {"f2 -> B": "(0.43, 0.46)"})
