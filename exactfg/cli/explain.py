@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from exactfg.cli import options
+from exactfg.cli.draw import latex_names
 
 
 @click.command("explain", short_help="Write a worked solution.")
@@ -51,11 +52,13 @@ def command(
     values: tuple[str, ...],
     names: tuple[str, ...],
     vary: tuple[str, ...],
+    rounds: int,
     **keywords: Any,
 ) -> None:
     """Write one solution sheet for the QUESTIONS about MODEL.
 
     Each step shows its formula, the numbers substituted, and the result. Only a .pdf file needs TeX.
+    With -o, the exact answers are printed too.
 
     \b
     exactfg explain voting "P(Voting | Favorite=Trump)" -o solution.tex
@@ -65,21 +68,57 @@ def command(
 
     if output is not None:
         format_of(output)
-    pairs = [name.partition("=") for name in names]
-    if not all(sign for _, sign, _ in pairs):
-        raise click.BadParameter(r"write it as NAME=LATEX, such as 'Rain=R_1'.", param_hint="--name")
-    latex = {name.strip(): text for name, _, text in pairs}
+    latex = latex_names(names, "--name")
     opened = options.open_model(model, values)
+    choices = {key: keywords.pop(key) for key in ("method", "order", "root")}
     if vary:
         from exactfg.sensitivity import derivatives
 
-        choices = [keywords.pop(key) for key in ("method", "order", "root", "rounds")]
-        if len(questions) > 1 or any(choices[:3]):
+        if len(questions) > 1 or any(choices.values()):
             raise click.UsageError("--vary takes one question, and no --method, --order or --root.")
         document = explain(derivatives(opened, questions[0]), *vary, names=latex, **keywords)
     else:
-        document = write_up(opened, *questions, names=latex, **keywords)
+        document = write_up(opened, *questions, rounds=rounds, names=latex, **choices, **keywords)
     if output is None:
         click.echo(document.latex(), nl=False)
-    else:
-        document.save(output)
+        return
+    document.save(output)
+    if keywords["worksheet"]:
+        click.echo(f"Wrote the worksheet {output}.", err=True)
+        return
+    blocks = [_answered(opened, text.strip(), choices) for text in questions]
+    click.echo(("\n\n" if any("\n" in block for block in blocks) else "\n").join(blocks))
+    click.echo(f"Wrote {output}. {_checked(document.checks, len(questions), choices['method'])}", err=True)
+
+
+def _answered(model: Any, text: str, choices: dict[str, Any]) -> str:
+    """A question with its exact answer. One that has none is still worth a write-up, so that is no error."""
+    from exactfg.cli.output import as_text
+    from exactfg.errors import ImpossibleEvidence, TooLarge
+    from exactfg.graphs.structure import separated
+    from exactfg.questions.answers import answer
+    from exactfg.questions.methods import run_for
+    from exactfg.questions.reading import read_question
+
+    graph, question = read_question(model, text)
+    if choices["method"] == "max-sum":
+        choices = choices | {"method": "max-product"}
+    try:
+        if question.kind == "marginals" and choices["method"] == "max-product":
+            run = run_for(graph, question, **choices)
+            return as_text(text, {name: run.max_marginal(name) for name in run.given.unobserved})
+        # Only a count or a message depends on how it is worked.
+        found = answer(graph, question, **(choices if question.inner or question.nodes else {}))
+    except (ImpossibleEvidence, TooLarge) as error:
+        return f"{text}: {error.message}"
+    path = f"\n{separated(graph, *question.nodes)!r}" if question.kind == "independent" else ""
+    return as_text(text, found) + path
+
+
+def _checked(checks: int, questions: int, method: str | None) -> str:
+    if method == "loopy":
+        return "Its beliefs are approximate, and were not checked against enumeration."
+    if checks < questions:
+        some = f"{checks} of its {questions} answers {'was' if checks == 1 else 'were'}"
+        return f"{some if checks else 'It was not'} checked against enumeration."
+    return "It was checked against enumeration, and agrees exactly."

@@ -1,6 +1,7 @@
 """`exactfg grade`."""
 
 import json
+import os
 from pathlib import Path
 
 import click
@@ -52,6 +53,11 @@ def command(
     sheets = [path for path in (solutions, worksheet) if path]
     if not answers and (outputs or feedback or summary or gradescope or not sheets):
         raise click.UsageError("Give ANSWERS to grade, or ask only for --solutions or --worksheet.")
+    if sheets:
+        from exactfg.derivations.document import format_of
+
+        for path in sheets:
+            format_of(path)
     task = Assignment.load(assignment)
     check_targets([*outputs, *sheets], [*task.sources, *answers])
     if answers:
@@ -83,3 +89,5 @@ def command(
         task.solutions().save(solutions)
     if worksheet:
         task.worksheet().save(worksheet)
+    if made := [path for path in (*outputs, summary, feedback, gradescope, *sheets) if path]:
+        click.echo(f"Wrote {', '.join(str(path) + os.sep * path.is_dir() for path in made)}.", err=True)

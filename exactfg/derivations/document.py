@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from exactfg import files
-from exactfg.derivations.pages.blocks import Block, counted
+from exactfg.derivations.pages.blocks import Block, Paragraph, counted
 from exactfg.derivations.pages.html import html
 from exactfg.derivations.pages.latex import latex
 from exactfg.derivations.pages.markdown import markdown
@@ -14,6 +14,9 @@ from exactfg.drawing.tex import compile_pdf
 from exactfg.errors import ExactFGError, excerpt, notify
 
 FORMATS = (".tex", ".md", ".html", ".pdf")
+
+CHECK = "Check."
+"""The lead of the remark that an answer agrees with enumeration."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +36,11 @@ class Document:
     blocks: tuple[Block, ...]
     steps: int = 0
     fragment: bool = False
+
+    @property
+    def checks(self) -> int:
+        """How many of its answers were checked against enumeration."""
+        return sum(isinstance(block, Paragraph) and block.lead == CHECK for block in self.blocks)
 
     def latex(self, fragment: bool | None = None) -> str:
         """LaTeX source. It needs amsmath, amssymb, booktabs and tikz, and a whole document geometry."""

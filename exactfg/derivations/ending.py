@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from exactfg.algebra.numbers import as_sympy
+from exactfg.derivations.document import CHECK
 from exactfg.derivations.pages.blocks import Text, counted, listed, plain, say
 from exactfg.derivations.pages.formulas import Tex
 from exactfg.derivations.sheet import Sheet
@@ -83,7 +84,7 @@ def state_check(sheet: Sheet, given: Given, pairs: Pairs, run: Run | None = None
     count = whole.joint_states
     states = f"all {count:,} joint states" if count > 1 else "the one joint state"
     fitting = f" that fit{'s' * (count == 1)} the evidence" * bool(given.observed)
-    sheet.remark(f"Enumerating {states}{fitting} gives exactly the same answer.", lead="Check.")
+    sheet.remark(f"Enumerating {states}{fitting} gives exactly the same answer.", lead=CHECK)
 
 
 def _is_quick(given: Given) -> bool:

@@ -1,20 +1,19 @@
-"""Best assignments: backtracking, ties, the next best, and the regions of a symbol."""
+"""Best assignments: their ties, the next best, and the regions of a symbol."""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+from exactfg.derivations.backtracking import backtrack
 from exactfg.derivations.ending import state_check, state_cost
 from exactfg.derivations.methods import derive
 from exactfg.derivations.numerals import arithmetic, chain, divided, quotient
-from exactfg.derivations.pages import blocks
-from exactfg.derivations.pages.blocks import Case, Line, Side, Working, counted, listed, say
+from exactfg.derivations.pages.blocks import Line, Side
 from exactfg.derivations.pages.formulas import (
     BLANK,
     COMMA,
     LONG_BLANK,
     Tex,
-    call,
     ends,
     flat,
     fraction,
@@ -25,7 +24,6 @@ from exactfg.derivations.readings import finish, is_impossible
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.steps import Narrator
 from exactfg.inference.assignments import Best
-from exactfg.inference.backtracking import Choice
 from exactfg.inference.best import top_k
 from exactfg.inference.queries import partition
 from exactfg.model.bayes_net import BayesNet
@@ -44,11 +42,7 @@ def best(narrator: Narrator, count: int | None = None) -> None:
     if is_impossible(narrator):
         return
     finish(narrator, derive(narrator, [PARTITION]))
-    sheet.heading("Backtracking")
-    if sheet.blank:
-        sheet.say("Undo the maximisations, last first. At each, keep the states that reached the maximum.")
-    else:
-        _backtrack(narrator)
+    backtrack(narrator)
     if count is not None:
         _ranking(narrator, count)
         return
@@ -110,79 +104,6 @@ def assignment(sheet: Sheet, states: Mapping[str, Any]) -> Tex:
     return joined((COMMA, r"\ "), ends(sheet.notation.settings(states), _MOST_SETTINGS)) or words(
         "nothing to choose"
     )
-
-
-def _backtrack(narrator: Narrator) -> None:
-    tables, sheet = narrator.tables, narrator.sheet
-    assert tables.run is not None
-    positions: dict[str, int] = {}
-    choices = tables.run.backtracker().descend(positions)
-    choices = [each for each in choices if not set(each.variables) <= tables.given.observed.keys()]
-    sheet.say("We undo the maximisations, last first, each time keeping the states that reached the maximum.")
-    for choice in sheet.some(choices, sheet.extent.steps, narrator.skip):
-        _choose(narrator, choice, positions)
-
-
-def _choose(narrator: Narrator, choice: Choice, positions: Mapping[str, int]) -> None:
-    """One turn: the weight of each option, given the states chosen before it."""
-    tables, sheet, step, observed = (
-        narrator.tables,
-        narrator.sheet,
-        choice.step,
-        narrator.tables.given.observed,
-    )
-    notation, ring = tables.notation, tables.workings.ring
-    free = [name for name in choice.variables if name not in observed]
-    fixed = {name: positions[name] for name in (*step.keep, *choice.variables) if name not in free}
-    chosen = notation.settings(tables.given.states({name: positions[name] for name in free}))
-    earlier = notation.settings(tables.given.states({name: fixed[name] for name in step.keep}))
-    origin = narrator.numbers.get(step.output) or narrator.earlier(step.output)
-    where = f"the maximum in step {origin}" if origin else "the maximum"
-    opening = say(f"At {{}}, {where}", listed(earlier)) if earlier else say(where.capitalize())
-    tie = " Other states tie with it, and serve as well." * (len(choice.best) > 1)
-    sheet.steps += 1
-    sheet.add(blocks.Step(f"{sheet.steps}.", say(f"{{}} is reached by {{}}.{tie}", opening, listed(chosen))))
-    options = [
-        (turn, at)
-        for turn, option in enumerate(choice.options)
-        for at in [dict(zip(choice.variables, option, strict=True))]
-        if fixed.items() >= {name: at[name] for name in at if name in observed}.items()
-    ]
-    most = sheet.extent.entries
-    shown = options if len(options) <= most else [each for each in options if each[0] in choice.best][:most]
-    cases = []
-    for turn, at in shown:
-        number = ring.quotient(choice.weights[turn], choice.denominator)
-        result = sheet.numerals.logarithm(number) if tables.logs else sheet.numerals.shown(number)
-        terms = [narrator.term(step, {**fixed, **at})]
-        working = arithmetic(terms, True, sheet.extent.terms, tables.logs) if sheet.extent.numbers else None
-        mark = words("tie" if len(choice.best) > 1 else "best") if turn in choice.best else ""
-        states = tuple(tables.states({name: at[name] for name in free}))
-        cases.append(
-            Case(
-                states,
-                Line(joined(COMMA, states), chain(working, result.side)),
-                mark and (r"\leftarrow ", mark),
-            )
-        )
-    starred = [
-        f"{{{x}}}^{{\\ast}}" if {"^", "'"} & set(x) else f"{x}^{{\\ast}}" for x in map(notation.name, free)
-    ]
-    general = (r"\arg", narrator.over(r"\max", free), narrator.product(step, fixed))
-    formula = Line.of(starred[0] if len(free) == 1 else call("", starred), general)
-    sheet.add(
-        Working(
-            formula,
-            tuple(notation.names(free)),
-            words("score" if tables.logs else "weight"),
-            tuple(cases),
-            options=True,
-        )
-    )
-    if len(shown) < len(options):
-        sheet.remark(
-            f"The other {counted(len(options) - len(shown), 'option')} weigh no more, and are left out."
-        )
 
 
 def _ranking(narrator: Narrator, count: int) -> None:

@@ -159,6 +159,10 @@ def method_name(model: FactorGraph, question: Question, task: Task) -> str | Non
 def solve(sheet: Sheet, model: FactorGraph, question: Question, task: Task) -> None:
     """The working and the answer."""
     kind, asked = question.kind, question.inner or question
+    if kind in MAXIMISING and not model.variables:
+        raise ModelError(
+            "The model has no variables, so there is nothing to maximise over. Ask Z for its weight."
+        )
     given = Given.of(model, **asked.keywords)
     describe_evidence(sheet, given, uses_letter(sheet, given, question))
     if kind == "independent":

@@ -3,6 +3,7 @@
 from exactfg.derivations.pages.blocks import Text, listed, plain, say
 from exactfg.derivations.pages.formulas import braced
 from exactfg.derivations.steps import Narrator
+from exactfg.model.bayes_net import BayesNet
 from exactfg.plans.steps import Add, Step
 
 NAMES = {
@@ -92,7 +93,12 @@ def sentence(narrator: Narrator, step: Step) -> Text:
         return say(f"The {weight} of the piece that holds {{}}", tables.node(ref.names[0]))
     if role == "outside":
         return plain(f"The {weight} of the other pieces")
-    return plain("The normalising constant" if role == "sum" else f"The {weight}")
+    if role == "sum":
+        given = tables.given
+        observes = isinstance(given.model, BayesNet) and given.evidence and not (given.soft or given.do)
+        whole = observes and tables.letter(ref) == tables.notation.total
+        return plain("The normalising constant" + ", which is the probability of the evidence" * bool(whole))
+    return plain(f"The {weight}")
 
 
 def _message(narrator: Narrator, step: Step, removal: Text | None) -> Text:

@@ -160,7 +160,13 @@ def describe_crf(sheet: Sheet, crf: CRF) -> None:
     sheet.model_is_described()
 
 
-def condition_crf(sheet: Sheet, crf: CRF, graph: FactorGraph, x: Any) -> None:
+def crf_input(sheet: Sheet, x: Any) -> blocks.Text:
+    """The sentence that says what x is, which goes with the question."""
+    items = [sheet.notation.state(item) for item in (x if isinstance(x, list | tuple) else [x])]
+    return say(" The input is {}.", Line.of(INPUT, call("", ends(items, 40))).tex)
+
+
+def condition_crf(sheet: Sheet, crf: CRF, graph: FactorGraph, x: Any, shaded: Iterable[str]) -> None:
     """From the features to the potentials of one input."""
     notation = sheet.notation
 
@@ -170,14 +176,13 @@ def condition_crf(sheet: Sheet, crf: CRF, graph: FactorGraph, x: Any) -> None:
 
     notation.alias({str(f.name): scripted(r"\psi", ",".join(map(position, f.scope))) for f in graph.factors})
     sheet.meet([*graph.variables, *graph.factors_by_name])
-    items = [notation.state(item) for item in (x if isinstance(x, list | tuple) else [x])]
-    sequence = Line.of(INPUT, call("", ends(items, 40))).tex
     if not sheet.first_time("input", str(x), graph):
-        sheet.say("The input is {}, whose potentials we have already.", sequence)
+        sheet.say("We already have the potentials of this input.")
         return
+    if len(graph.variables) <= _LONGEST_DRAWN and sheet.first_time("unrolled"):
+        sheet.add(*graph_figure(sheet, graph, list(shaded)))
     sheet.heading("From features to potentials")
-    sheet.say("The input is {}. Each score adds weight times value over the features that are not 0.",
-              sequence)  # fmt: skip
+    sheet.say("Each score adds weight times value over the features that are not 0.")
     numbers = {feature.name: k for k, feature in enumerate(crf.features, 1)}
     weights = {feature.name: sheet.numerals.entry(feature.entry) for feature in crf.features}
     for potential in sheet.some(crf.potentials(x), sheet.extent.steps, sheet.gap("potential")):

@@ -82,7 +82,8 @@ def trellis_figure(narrator: Narrator, role: str) -> list[Block]:
     outputs = {f.scope[1]: run.given.evidence.get(f.scope[0]) for f in run.model.factors if len(f.scope) == 2
                and f.scope[0] in run.given.observed}  # fmt: skip
     seen = [outputs.get(ref.names[0], "–") for ref in refs] if outputs else []
-    caption = f"The trellis of {role} values" + ", with each observation under its heading" * bool(seen) + "."
+    held = "the weights of the best paths" if run.maximised else f"{role} values"
+    caption = f"The trellis of {held}" + ", with each observation under its heading" * bool(seen) + "."
     return sheet.figure(
         say(caption + " The best path is highlighted." * bool(path)),
         lambda: trellis(

@@ -178,14 +178,16 @@ def _answer(sheet: Sheet, model: Any, questions: Sequence[Asked]) -> None:
         solve(sheet, *first[:3])
         return
     _describe(sheet, model, (), any(each.question.kind not in GRAPH_ONLY for each in questions), True)
-    overview = [Step(f"{number}.", statement(sheet, *each[:2])) for number, each in enumerate(questions, 1)]
+    overview = [
+        Step(f"{number}.", _statement(sheet, model, each)) for number, each in enumerate(questions, 1)
+    ]
     if all(each.task.label is None for each in questions) and len(questions) > 1:
         sheet.put_first(Heading(1, plain("Questions")), *overview)
     for number, asked in enumerate(questions, 1):
         try:
             sheet.heading(_heading(number, asked.task), 1)
             way = method_name(*asked[:3])
-            sheet.add(Paragraph(statement(sheet, *asked[:2]) + f" Use {way}." * bool(way)))
+            sheet.add(Paragraph(_statement(sheet, model, asked) + f" Use {way}." * bool(way)))
             _unroll(sheet, model, asked)
             solve(sheet, *asked[:3])
         except ExactFGError as error:
@@ -194,13 +196,18 @@ def _answer(sheet: Sheet, model: Any, questions: Sequence[Asked]) -> None:
 
 def _open(sheet: Sheet, model: Any, asked: Asked, method: str | None) -> None:
     """The question, the model, and the heading of the solution."""
-    graph, question = asked[:2]
+    question = asked.question
     _describe(
         sheet, model, question.evidence, question.kind not in GRAPH_ONLY, question.kind != "independent"
     )
-    sheet.put_first(Paragraph(statement(sheet, graph, question), "Question."))
+    sheet.put_first(Paragraph(_statement(sheet, model, asked), "Question."))
     sheet.heading(f"Solution by {method}" if method else "Solution", 1)
     _unroll(sheet, model, asked)
+
+
+def _statement(sheet: Sheet, model: Any, asked: Asked) -> Text:
+    text = statement(sheet, asked.graph, asked.question)
+    return text + sequences.crf_input(sheet, asked.sequence) if isinstance(model, CRF) else text
 
 
 def _describe(sheet: Sheet, model: Any, shaded: Any, tables: bool, picture: bool) -> None:
@@ -217,7 +224,7 @@ def _unroll(sheet: Sheet, model: Any, asked: Asked) -> None:
     if isinstance(model, HMM):
         sequences.unroll_hmm(sheet, model, asked.graph, asked.question.evidence)
     elif isinstance(model, CRF):
-        sequences.condition_crf(sheet, model, asked.graph, asked.sequence)
+        sequences.condition_crf(sheet, model, asked.graph, asked.sequence, asked.question.evidence)
 
 
 def _heading(number: int, task: Task) -> Text:

@@ -10,6 +10,9 @@ from exactfg.drawing.labels import Label
 from exactfg.drawing.shapes import Edge, Node, Point, bounds, unit
 
 _CLEARANCE = 3.5
+_BETWEEN_NUMBERS = 6
+"""Any nearer, and 24 beside 4 reads as 244."""
+
 _BENDS = [side * bend for bend in (14, 24, 36, 50, 68, 90, 120) for side in (1, -1)]
 
 
@@ -108,13 +111,15 @@ def number_arrows(
     collisions = 0
     for arrow in arrows:
         line = lines.get((arrow.source, arrow.target)) or lines[arrow.target, arrow.source][::-1]
-        boxes = _near(line, [*nodes, *numbers], 30)
+        neighbours = _near(line, numbers, 30)
+        boxes = [*_near(line, nodes, 30), *neighbours]
         area = _around(line)
         passing = [stroke for stroke in strokes if area.meets(stroke, 30)]
         options = []
         for drawn, number, cramped in _beside(arrow, line):
             faults = 100 * sum(number.overlaps(box, 1) or box.meets(drawn.points, 1) for box in boxes)
             faults += cramped + 3 * sum(number.meets(stroke, 0.5) for stroke in passing)
+            faults += 3 * sum(number.overlaps(other, _BETWEEN_NUMBERS) for other in neighbours)
             options.append((faults, drawn, number))
             if faults == cramped:
                 break

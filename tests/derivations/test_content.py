@@ -318,3 +318,34 @@ def test_sequences_and_sensitivity_are_worked_and_compile():
     documents = [smoothing, path, filtering, total, slope, tuned, span, stable, ranking]
     assert sum(check_arithmetic(document.latex()) for document in documents) > 40
     assert_fits_the_page(documents)
+
+
+@pytest.mark.parametrize("method", [None, "elimination", "hugin", "enumeration"])
+def test_a_worksheet_numbers_its_steps_as_its_solution_does(method):
+    asked = [fg.example("voting"), "MPE(Voting=Postal)", "P(Age)"]
+    solved, blank = (
+        fg.write_up(*asked, method=method, worksheet=each, figures=False) for each in (False, True)
+    )
+    assert solved.steps == blank.steps
+
+
+def test_a_question_about_a_crf_states_its_input_and_draws_its_graph():
+    text = str(fg.write_up(fg.example("tagging"), "Z(observe(dogs, bark))"))
+    assert "dogs" in text.partition("The model")[0]
+    assert "Variables are joined if they share a factor" in text
+
+
+def test_z_is_called_the_probability_of_the_evidence_only_where_it_is():
+    def says_so(model, question, **options):
+        return "probability of the evidence" in str(fg.write_up(model, question, figures=False, **options))
+
+    voting = fg.example("voting")
+    assert says_so(voting, "P(Party | Favorite=Trump)")
+    assert not says_so(voting, "P(Party | Favorite=Trump)", normalise=True)
+    assert not says_so(voting, "P(Party)")
+    assert not says_so(fg.example("triangle"), "P(A | B=0)")
+
+
+def test_a_model_with_no_variables_has_no_best_assignment_to_work_out():
+    with pytest.raises(fg.ModelError, match="has no variables"):
+        fg.write_up(fg.FactorGraph({}, [fg.Factor([], 3)]), "MPE")

@@ -170,3 +170,29 @@ def test_the_output_is_the_same_under_any_hash_seed():
         for seed in "12"
     )
     assert first == second
+
+
+def test_the_command_prints_the_answers_as_query_does_and_says_what_it_wrote(tmp_path):
+    asked, file = ["voting", POSTAL, "MPE", "independent(State, Age)"], tmp_path / "solution.md"
+    result = explain(*asked, "-o", file, "--no-figures")
+    assert result.stdout == CliRunner().invoke(main, ["query", *asked]).stdout
+    assert "13717/59500" in result.stdout
+    assert result.stderr == f"Wrote {file}. 2 of its 3 answers were checked against enumeration.\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "printed", "said"),
+    [
+        (["voting", "P(Party=Democrats)"], "67/100", "It was checked"),
+        (["voting", "P(Party=Democrats)", "--no-check"], "67/100", "It was not checked"),
+        (["voting", "P(Party=Democrats)", "--method", "loopy"], "67/100", "approximate"),
+        (["voting", "P(Party=Democrats)", "--worksheet"], "", "the worksheet"),
+        (["voting", "marginals", "--method", "max-sum"], "Democrats", "It was checked"),
+        (["asia", "P(smoke | lung=yes, either=no)"], "has probability 0", "It was checked"),
+    ],
+)
+def test_the_command_claims_only_the_check_that_ran(tmp_path, arguments, printed, said):
+    result = explain(*arguments, "-o", tmp_path / "solution.md", "--no-figures")
+    assert result.exit_code == 0
+    assert printed in result.stdout if printed else not result.stdout
+    assert said in result.stderr

@@ -10,8 +10,8 @@ from tests.derivations.reading import check_arithmetic
 from tests.derivations.typesetting import assert_fits_the_page
 from tests.models import build, cases
 
-SUMMING = ["sum-product", "elimination", "junction-tree", "hugin", "cutset"]
-MAXIMISING = ["max-product", "max-sum", "elimination", "junction-tree", "hugin"]
+SUMMING = ["sum-product", "elimination", "junction-tree", "hugin", "cutset", "enumeration"]
+MAXIMISING = ["max-product", "max-sum", "elimination", "junction-tree", "hugin", "enumeration"]
 
 
 def question_of(asked):
@@ -23,7 +23,7 @@ def question_of(asked):
         f"likelihood({name}, {', '.join(each)})" for name, each in asked.get("likelihood", {}).items()
     ]
     head, left, methods = {
-        "marginal": ("P", names, SUMMING),
+        "marginal": ("P", names, SUMMING + ["loopy"] * (len(asked["vars"]) == 1)),
         "impossible": ("P", names, SUMMING),
         "solve": ("P", names, SUMMING),
         "joint": ("Z", names, SUMMING),
@@ -51,11 +51,32 @@ def test_each_case_compiles_under_each_method(case):
         if "replace" in asked:
             (name,) = (f.name for f in model.factors if list(f.scope) == asked["replace"]["scope"])
             changed = model.replace(name, asked["replace"]["table"])
-        for method in [None] if tuple(methods) in seen else set(methods) - set(unfit):
-            sheets.setdefault(changed, []).append({"question": text, "method": method})
-        seen.add(tuple(methods))
+        fresh = [each for each in methods if each not in unfit and (asked["ask"], each) not in seen]
+        for method in fresh or [None]:
+            sheets.setdefault(changed, []).append({"question": text, "method": method, "rounds": 2})
+            seen.add((asked["ask"], method))
     documents = [fg.write_up(each, sorted(questions, key=str)) for each, questions in sheets.items()]
     assert sum(check_arithmetic(document.latex()) for document in documents)
+    assert_fits_the_page(documents)
+
+
+def test_the_cases_that_are_chains_compile_on_a_trellis():
+    moves = [[0.5, 0.2, 0.3], [0.3, 0.5, 0.2], [0.2, 0.3, 0.5]]
+    boxes = fg.HMM([1, 2, 3], ["r", "w"], [0.2, 0.4, 0.4], moves, [[0.5, 0.5], [0.4, 0.6], [0.7, 0.3]])
+    weather = fg.HMM(
+        ["sun", "rain"],
+        ["good", "bad"],
+        [0.8, 0.2],
+        [[0.6, 0.4], [0.1, 0.9]],
+        [[0.8, 0.2], [0.3, 0.7]],
+        start=0,
+    )
+    seen = {boxes: "r, w, r, w", weather: "good", fg.example("tagging"): "dogs, chase, cats"}
+    documents = [
+        fg.write_up(model, [f"{kind}(observe({x}))" for kind in ("Z", "marginals", "MPE")])
+        for model, x in seen.items()
+    ]
+    assert all(check_arithmetic(each.latex()) and each.checks == 3 for each in documents)
     assert_fits_the_page(documents)
 
 

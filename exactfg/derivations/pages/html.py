@@ -35,7 +35,7 @@ _STYLE = """
   width: fit-content; max-width: calc(100% - 4em); margin: 0.5em 0 0.7em 2.2em; padding: 0.2em 0;
   overflow: auto hidden; white-space: nowrap; }
 .exactfg .display > :nth-child(odd) { text-align: right; }
-.exactfg .boxed { border: 1px solid; padding: 0.7em; }
+.exactfg .boxed { border: 1px solid; padding: 0.7em; row-gap: 0.8em; }
 .exactfg .tables { display: flex; flex-wrap: wrap; gap: 1em 2em; align-items: start; margin: 0.8em 0 0.8em 2.2em;
   overflow-x: auto; }
 .exactfg .centred { justify-content: center; margin-left: 0; }
