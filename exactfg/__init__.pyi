@@ -65,3 +65,5 @@ from .sensitivity import derivatives as derivatives
 from .sensitivity import stable_range as stable_range
 from .sensitivity import tune as tune
 from .sensitivity import vary as vary
+
+__version__: str

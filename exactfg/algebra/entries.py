@@ -89,7 +89,8 @@ class Entries:
             for raw in distinct:
                 pool.append(read_entry(raw))
         except ExactFGError as error:
-            raise error.within(f"entry {np.argwhere(codes == len(pool))[0].tolist()}") from None
+            place = np.argwhere(codes == len(pool))[0].tolist()
+            raise error.within(f"entry {place}") if place else error from None
         return cls(pool, codes)
 
     @property

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from exactfg import limits
+from exactfg import __version__, limits
 from exactfg.cli.terminal import progress_bars
 from exactfg.errors import ExactFGError, Notice
 
@@ -67,7 +67,7 @@ class _Commands(click.Group):
 
 
 @click.group("exactfg", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="exactfg")
+@click.version_option(__version__)
 def main() -> None:
     """Exact inference in discrete factor graphs, with the working shown.
 

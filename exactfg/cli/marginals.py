@@ -11,12 +11,19 @@ from exactfg.cli import options
 @click.command("marginals", short_help="Print the posterior of every unobserved variable.")
 @options.model_argument
 @options.evidence_option
+@options.more_evidence
 @options.method_options("loopy")
 @options.rounds_option
 @options.set_option
 @options.json_option
 def command(
-    model: str, evidence: tuple[str, ...], rounds: int, values: tuple[str, ...], as_json: bool, **choices: Any
+    model: str,
+    evidence: tuple[str, ...],
+    more: tuple[str, ...],
+    rounds: int,
+    values: tuple[str, ...],
+    as_json: bool,
+    **choices: Any,
 ) -> None:
     """Print the exact posterior of every unobserved variable of MODEL.
 
@@ -27,7 +34,7 @@ def command(
     from exactfg.questions.answers import answer
     from exactfg.questions.question import Question
 
-    graph, keywords = options.open_graph(model, evidence, values)
+    graph, keywords = options.open_graph(model, evidence + more, values)
     if choices["method"] == "loopy":
         loopy = loopy_propagation(graph, rounds, **keywords)
         found = loopy.exact

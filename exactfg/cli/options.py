@@ -20,6 +20,8 @@ evidence_option = click.option(
     metavar="VAR=STATE",
     help="An observation, or do(VAR=STATE). Repeat it, or separate several with commas.",
 )
+more_evidence = click.argument("more", nargs=-1, metavar="[VAR=STATE]...")
+"""What follows the first observation in `-e A=a B=b`."""
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 set_option = click.option(
     "--set", "values", multiple=True, metavar="SYMBOL=VALUE", help="Give a symbol a value. Repeatable."

@@ -5,6 +5,8 @@ from contextlib import suppress
 from itertools import islice, product
 from typing import Any
 
+import sympy
+
 from exactfg.algebra.numbers import Formula
 from exactfg.algebra.printing import beside_decimal, decimal_text, exact_text
 from exactfg.errors import TooLarge, UndecidedComparison
@@ -70,7 +72,12 @@ def _assignment(answer: Assignment) -> dict[str, Any]:
 
 
 def _conditions(answer: Any) -> list[str]:
-    return list(map(str, answer.conditions)) if isinstance(answer, Formula | Weights) else []
+    def text(condition: Any) -> str:
+        return (
+            " ≠ ".join(map(exact_text, condition.args)) if isinstance(condition, sympy.Ne) else str(condition)
+        )
+
+    return list(map(text, answer.conditions)) if isinstance(answer, Formula | Weights) else []
 
 
 def _proviso(answer: Any) -> str:

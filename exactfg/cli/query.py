@@ -11,11 +11,17 @@ from exactfg.cli import options
 @click.command("query", short_help="Answer questions exactly.")
 @options.model_argument
 @click.argument("questions", nargs=-1, required=True)
+@options.evidence_option
 @options.method_options("enumeration")
 @options.set_option
 @options.json_option
 def command(
-    model: str, questions: tuple[str, ...], values: tuple[str, ...], as_json: bool, **choices: Any
+    model: str,
+    questions: tuple[str, ...],
+    evidence: tuple[str, ...],
+    values: tuple[str, ...],
+    as_json: bool,
+    **choices: Any,
 ) -> None:
     """Answer each question about MODEL, with the exact value beside its decimal.
 
@@ -31,10 +37,15 @@ def command(
     from exactfg.cli import output
     from exactfg.graphs.structure import separated
     from exactfg.questions.answers import answer
-    from exactfg.questions.reading import read_question
+    from exactfg.questions.reading import read_conditions, read_question
 
     opened = options.open_model(model, values)
     asked = [(text.strip(), *read_question(opened, text)) for text in questions]
+    if evidence:
+        given = [
+            read_question(graph, each, **read_conditions(graph, evidence)[1]) for _, graph, each in asked
+        ]
+        asked = [(str(question), graph, question) for graph, question in given]
     if as_json:
         found = [
             {"question": text, **output.as_json(answer(graph, question, **choices))}

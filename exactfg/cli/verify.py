@@ -10,11 +10,17 @@ from exactfg.cli import options
 @click.command("verify", short_help="Check an algorithm's every table against enumeration.")
 @options.model_argument
 @options.evidence_option
+@options.more_evidence
 @options.method_options()
 @options.set_option
 @click.option("-v", "--verbose", is_flag=True, help="List each table that was checked.")
 def command(
-    model: str, evidence: tuple[str, ...], values: tuple[str, ...], verbose: bool, **choices: Any
+    model: str,
+    evidence: tuple[str, ...],
+    more: tuple[str, ...],
+    values: tuple[str, ...],
+    verbose: bool,
+    **choices: Any,
 ) -> None:
     """Run an algorithm on MODEL, and check each message and marginal against enumeration.
 
@@ -24,7 +30,7 @@ def command(
     from exactfg.questions.methods import run_for
     from exactfg.questions.question import Question
 
-    graph, keywords = options.open_graph(model, evidence, values)
+    graph, keywords = options.open_graph(model, evidence + more, values)
     kind = "Z" if choices["method"] == "elimination" else "marginals"
     run = run_for(graph, Question.given(kind, keywords), **choices)
     report = verify(run)

@@ -52,7 +52,7 @@ class Assignment(Shown):
         return (self.given, self.assignment, self.weight) == (other.given, other.assignment, other.weight)
 
     def __hash__(self) -> int:
-        return hash(self.weight)
+        return hash(self.given.model)
 
     def __repr__(self) -> str:
         return f"<{assignment_text(self.assignment)}: weight {beside_decimal(self.weight)}>"
@@ -103,6 +103,14 @@ class Best(Assignment):
         from exactfg.inference.regions import regions
 
         return regions(self.given, self.variables)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Best):
+            return (self.given, self.variables) == (other.given, other.variables)
+        return super().__eq__(other)
+
+    def __hash__(self) -> int:
+        return hash(self.given.model)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Best, (self.given, self.variables, self._search)

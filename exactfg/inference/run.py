@@ -19,6 +19,7 @@ from exactfg.graphs.clique_tree import CliqueTree
 from exactfg.graphs.orders import Order
 from exactfg.inference.assignments import Best, Maximum
 from exactfg.inference.backtracking import Backtracker
+from exactfg.inference.queries import joint_weights, posterior
 from exactfg.inference.workings import Workings, outline_of
 from exactfg.limits import check_cells
 from exactfg.model.distribution import Distribution, Weights
@@ -133,15 +134,15 @@ class Run(Shown):
     @property
     def partition(self) -> sympy.Expr:
         """The total weight under the evidence."""
-        self._require(maximising=False, instead="The best weight is .best.weight")
-        return self.table(PARTITION)[()]
+        return (joint_weights(self.given, ()) if self.maximised else self.table(PARTITION))[()]
 
     def marginal(self, *variables: Any) -> Distribution:
         """The posterior of some variables: from one belief if they share one, and by clamping if not."""
-        self._require(maximising=False, instead="Use .max_marginal(variable)")
         scope = self.given.scope(variables) or self.keep
         if not scope:
             raise ModelError("Name at least one variable. For the total weight, use .partition.")
+        if self.maximised:
+            return posterior(self.given, scope)
         total = self.workings.raw(PARTITION).array.item()
         elements, _ = self._joint(scope, whole=False)
         return Distribution(self._variables(scope), self.workings.normalised(elements, total))
@@ -153,13 +154,13 @@ class Run(Shown):
 
     def max_marginal(self, *variables: Any) -> Weights:
         """The best weight that each state can be part of."""
-        self._require(maximising=True, instead="Use max_product, or pass maximise=True")
+        self._require_maximising()
         return self.weights(*variables)
 
     @cached_property
     def best(self) -> Best:
         """The best assignment, by backtracking from the root."""
-        self._require(maximising=True, instead="Use max_product, or pass maximise=True")
+        self._require_maximising()
         return Best(self.given, self._method.map_of or tuple(self.given.unobserved), self._maximum)
 
     def backtracker(self) -> Backtracker:
@@ -175,7 +176,7 @@ class Run(Shown):
     @property
     def max_sum(self) -> "MaxSum":
         """The same run in exact logarithms, where products are sums."""
-        self._require(maximising=True, instead="Use max_product, or pass maximise=True")
+        self._require_maximising()
         return MaxSum(self)
 
     def clamped(self, assignment: Mapping[str, State]) -> "Run":
@@ -284,9 +285,9 @@ class Run(Shown):
             )
         return Case(tuple((name, positions[name]) for name in free))
 
-    def _require(self, maximising: bool, instead: str) -> None:
-        if maximising != bool(self.maximised):
-            raise ModelError(f"This run {'sums' if maximising else 'maximises'}. {instead}.")
+    def _require_maximising(self) -> None:
+        if not self.maximised:
+            raise ModelError("This run sums. Use max_product, or pass maximise=True.")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Run):

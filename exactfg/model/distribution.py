@@ -75,6 +75,9 @@ class Weights(Mapping[Any, sympy.Expr], Shown):
         except TypeError:
             raise ModelError("The table has symbols. Give them values with .at(...) first.") from None
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return self.to_numpy(dtype or object)
+
     def to_pandas(self, dtype: Any = object) -> Any:
         """A pandas Series indexed by the states. It holds sympy values unless `dtype=float` rounds them."""
         try:

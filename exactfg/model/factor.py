@@ -78,14 +78,14 @@ class Factor(Shown):
             raise ModelError(f"{twice} is in the scope twice. List it once.")
         if len(shape) != len(scope):
             raise ModelError(
-                f"the table is nested {len(shape)} deep, and the scope has {len(scope)} variables. "
+                f"the table is nested {len(shape)} deep, and the scope needs {len(scope)}. "
                 "Give one level of lists for each variable, in scope order."
             )
         for variable, length in zip(self._declared, shape, strict=True):
             if variable is not None and len(variable) != length:
                 raise ModelError(
-                    f"the table has {length} entries along the axis of {variable.name}, which has "
-                    f"{len(variable)} states. The axes follow the scope: {listing(scope)}."
+                    f"the table has {length} entr{'y' if length == 1 else 'ies'} along the axis of {variable.name}, "
+                    f"which has {len(variable)} states. The axes follow the scope: {listing(scope)}."
                 )
         numerators = self._entries.numerators
         if numerators is None or numerators.min() < 0:
@@ -193,7 +193,12 @@ class Factor(Shown):
             if not value.free_symbols & changes.keys():
                 return entry
             try:
-                return read_entry(rebuilt(value, changes))
+                changed = read_entry(rebuilt(value, changes))
+                if _is_negative(as_sympy(changed.value)):
+                    raise ModelError(
+                        f"the entry is {entry_text(changed)}, which is negative. Choose other values."
+                    )
+                return changed
             except ExactFGError as error:
                 raise error.within(f"{self.title}, at these values of {entry_text(entry)}") from None
 

@@ -45,10 +45,15 @@ class Given:
     ) -> "Given":
         """Check the keywords of a query against the model."""
         for name in unknown:
-            raise UnknownName.among(name, ("evidence", "likelihood", "do"), "keyword", "This call")
+            error = UnknownName.among(name, ("evidence", "likelihood", "do"), "keyword", "This call")
+            raise (
+                error
+                if error.nearest
+                else UnknownName(f"This call has no keyword {name!r}. Its help lists them.")
+            )
         if not isinstance(model, FactorGraph):
             raise ModelError(
-                f"{excerpt(repr(model))} is not a FactorGraph or a BayesNet. Open a file with load(path), "
+                f"{excerpt(model if isinstance(model, str) else repr(model))} is not a FactorGraph or a BayesNet. Open a file with load(path), "
                 "unroll an HMM with .unroll(length), or condition a CRF with .given(x)."
             )
         observed, forced = read_assignment(model, evidence, "evidence"), read_assignment(model, do, "do")
@@ -102,7 +107,7 @@ class Given:
         """The error for a total weight of zero."""
         parts = [f"{name}={state}" for name, state in self.evidence.items()]
         parts += [f"do({name}={state})" for name, state in self.do.items()]
-        parts += [f"the likelihood of {name}" for name in self.soft]
+        parts += [f"likelihood({name})" for name in self.soft]
         if not parts:
             return ImpossibleEvidence("Every assignment has weight 0, so the model defines no distribution.")
         return ImpossibleEvidence(

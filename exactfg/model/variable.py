@@ -69,6 +69,11 @@ class Variable:
             return position
         if isinstance(state, Hashable) and state in self.states:
             return self.states.index(state)
+        # The spins -1 and +1 are written with the plus sign or without.
+        text = label(state).removeprefix("+")
+        for spelling in (text, f"+{text}") if text.isdecimal() else ():
+            if spelling in self._positions:
+                return self._positions[spelling]
         error = UnknownName.among(state, self.labels, "state", self.name)
         error.variable = self.name
         raise error

@@ -1,5 +1,6 @@
 """From the text of a question to what it means for a model."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
@@ -13,8 +14,10 @@ from exactfg.questions.question import KINDS, Question
 
 _HEADS = {kind.lower(): kind for kind in KINDS} | {"pr": "P", "prob": "P", "separated": "independent"}
 
+_LOGIC = re.compile(r"!=|[~¬≠∧∨]|&&| & |\b(and|or|not) ")
+
 _FORMS = {
-    "P": "P(A, B | C=c) or P(A=a | C=c)",
+    "P": "P(A, B | C=c) or P(A=a | C=c); the likelihood of a sequence is Z(observe(a, b))",
     "Z": "Z, Z(A=a) or Z(A, B=b)",
     "MPE": "MPE or MPE(A=a); to name the variables, use MAP(A, B | C=c)",
     "MAP": "MAP(A, B | C=c)",
@@ -49,7 +52,15 @@ def read_question(
     call = parse(question)
     counted = call.left[0] if len(call.left) == 1 and isinstance(call.left[0], Call) else call
     graph, seen = _as_graph(model, [*call.left, *call.right, *counted.left, *counted.right])
-    return graph, _Reader(graph, seen, question).question(call)
+    try:
+        return graph, _Reader(graph, seen, question).question(call)
+    except UnknownName:
+        if _LOGIC.search(question):
+            raise ParseError(
+                f"Cannot read {excerpt(question)}. Put commas between conditions that all hold. There is no "
+                "'or' and no 'not': ask for the distribution, as in P(A, B), and add up its entries."
+            ) from None
+        raise
 
 
 def read_conditions(model: Any, texts: Iterable[str]) -> tuple[FactorGraph, Keywords]:

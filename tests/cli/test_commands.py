@@ -131,3 +131,9 @@ def test_output_does_not_depend_on_the_hash_seed():
         python("-m", "exactfg", "query", "asia", *questions, PYTHONHASHSEED=seed).stdout for seed in "12"
     }
     assert len(outputs) == 1
+
+
+def test_evidence_may_follow_one_option_or_join_a_query():
+    assert "264/2975" in exactfg("marginals", "voting", "-e", "Favorite=Trump", "COVID=Positive").stdout
+    found = exactfg("query", "voting", "P(Voting=InPerson | Favorite=Trump)", "-e", "COVID=Positive").stdout
+    assert found.startswith("P(Voting=InPerson | Favorite=Trump, COVID=Positive) = 264/2975")

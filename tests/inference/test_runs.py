@@ -54,6 +54,16 @@ def test_hugin_sends_the_whole_marginal_outward():
     assert run.message("C1", "C2") == fg.junction_tree(LOOP).message("C1", "C2")
 
 
+def test_a_maximising_run_still_gives_true_marginals():
+    run = fg.max_product(VOTING, evidence={"Favorite": "Trump"})
+    assert (run.partition, run.marginal("Voting")["Postal"]) == (Rational(119, 400), Rational(13717, 59500))
+
+
+def test_best_assignments_compare_while_a_symbol_leaves_them_open():
+    coin = fg.FactorGraph({"A": [0, 1]}, [fg.Factor(["A"], ["p", "1 - p"])])
+    assert len({fg.most_probable(coin), pickle.loads(pickle.dumps(fg.most_probable(coin)))}) == 1
+
+
 def test_max_sum_is_max_product_in_exact_logarithms():
     view = fg.max_product(VOTING, evidence={"Age": "Old"}).max_sum
     assert list(view.message("Age", "f_Party").values()) == [-sympy.oo, sympy.log(Rational(2, 5))]
@@ -67,7 +77,6 @@ def test_max_sum_is_max_product_in_exact_logarithms():
         (lambda: fg.sum_product(VOTING).message("f_age", "Age"), "Did you mean f_Age"),
         (lambda: fg.sum_product(VOTING, root="Agee"), "Did you mean Age"),
         (lambda: fg.sum_product(VOTING).best, "max_product"),
-        (lambda: fg.max_product(VOTING).marginal("Age"), "max_marginal"),
         (lambda: fg.eliminate(VOTING, "Age").marginal("Party"), "eliminated Party"),
         (lambda: fg.cutset_conditioning(LOOP).message("f2", "C"), "which case"),
         (lambda: fg.query(LOOP, "A", do={"B": 0}), "arrows of a Bayes net"),

@@ -1,5 +1,6 @@
 import pickle
 
+import numpy as np
 import pytest
 import sympy
 from sympy import Rational
@@ -29,6 +30,7 @@ def test_it_behaves_as_a_mapping():
 def test_it_converts_to_numpy_pandas_and_a_factor():
     assert JOINT.to_numpy()[1, 0] == JOINT.to_factor()["Republicans", "InPerson"] == Rational(429, 2500)
     assert JOINT.to_numpy(float)[1, 0] == JOINT.to_pandas(float)["Republicans", "InPerson"] == 0.1716
+    assert np.array(JOINT, float)[1, 0] == 0.1716
     assert JOINT.to_pandas().index.names == ["Party", "Voting"]
     assert fg.query(fg.example("voting"), "Age").to_pandas()["Old"] == Rational(2, 5)
 

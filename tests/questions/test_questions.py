@@ -75,6 +75,11 @@ def test_the_default_method_is_sum_product_on_a_tree_and_the_junction_tree_other
     assert fg.ask(LOOP, "additions(marginals)") == fg.junction_tree(LOOP).cost.additions
 
 
+def test_a_plus_sign_on_a_state_is_optional():
+    spins = fg.FactorGraph({"A": ["-1", "+1"], "B": [-1, 1]}, [fg.Factor(["A", "B"], [[1, 2], [3, 4]])])
+    assert fg.ask(spins, "Z(A=1, B=+1)") == 4
+
+
 def test_states_with_punctuation_need_no_quotes():
     states = [">=7.5", "Asy/Patch", "12+", "0-3_days", "New York", "-1", "it's"]
     net = fg.FactorGraph({"X": states}, [fg.Factor(["X"], range(1, 8))])
@@ -97,6 +102,8 @@ def test_any_name_can_be_quoted(name, state):
         ("P(Voting | Age)", "needs a state, as in Age=Young"),
         ("P(Voting | Age=old)", "Did you mean Old"),
         ("P(Voting | Age=Old, Age=Young)", "both Old and Young"),
+        ("P(Age!=Old)", "no 'not'"),
+        ("P(Age=Old or Party=Democrats)", "no 'or'"),
         ("P()", r"like P\(A, B"),
         ("MPE(Voting)", "use MAP"),
         ("massage(f_Age -> Age)", "Did you mean message"),
