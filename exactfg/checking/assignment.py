@@ -41,7 +41,13 @@ class Item:
 
 @dataclass(frozen=True)
 class Assignment:
-    """A model and its questions. `sources` are the files that it was read from."""
+    """A model and its questions. `sources` are the files that it was read from.
+
+    >>> path = getfixture("tmp_path") / "homework.yaml"
+    >>> _ = path.write_text("{model: voting, questions: [P(Party=Democrats)]}")
+    >>> Assignment.load(path).worksheet()
+    <Document: Assignment, ... steps>
+    """
 
     title: str
     model: Any

@@ -1,5 +1,6 @@
 """Answers that are best assignments, each of which may have its weight or probability after it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -48,6 +49,7 @@ class Assignments(Form):
             return [self._claim(raw)]
         if isinstance(raw, str):
             lines = split(without_label(tidy(raw)), "[;\n]")
+            lines = [re.sub(rf"^{rank}[.)] ", "", line) for rank, line in enumerate(lines, 1)]
             raw = lines if len(lines) == len(self.best) else split(bare(tidy(raw)), "[,;\n]")
         if not isinstance(raw, Sequence) or len(raw) != len(self.best):
             raise ParseError(

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -12,15 +12,14 @@ from typing import Any
 
 import sympy
 
-from exactfg import files
 from exactfg.checking.assignment import Assignment, Item, points_text
 from exactfg.checking.comparing import UNREADABLE, WRONG, value_of
+from exactfg.checking.outputs import write_all
 from exactfg.checking.spreadsheets import csv_bytes, xlsx_bytes
 from exactfg.checking.verdict import Verdict
 from exactfg.errors import ExactFGError
 from exactfg.files import PathLike
 from exactfg.model.shown import text_table
-from exactfg.progress import track
 
 BLANK = "blank"
 UNEXPLAINED = "no known slip"
@@ -56,7 +55,13 @@ class Student:
 
 @dataclass(frozen=True, repr=False)
 class Grades:
-    """A `Student` for each submission, in the order given. `sources` are the files that were read."""
+    """A `Student` for each submission, in the order given. `sources` are the files that were read.
+
+    >>> path = getfixture("tmp_path") / "homework.yaml"
+    >>> _ = path.write_text("{model: voting, questions: [P(Party=Democrats)]}")
+    >>> fg.grade(path, {"s1": {"Q1": "0.67"}, "s2": {"Q1": "0.33"}}).mistakes("Q1")
+    [('complement', 1), ('states-swapped', 1)]
+    """
 
     assignment: Assignment
     students: tuple[Student, ...]
@@ -195,45 +200,10 @@ class Grades:
         return self.summary()
 
 
-def write_all(outputs: Sequence[tuple[Path, str | bytes]], sources: Iterable[Path]) -> None:
-    """Write files, and make their folders. If one would replace an input or another of them, none is written."""
-    check_targets([path for path, _ in outputs], sources)
-    for path, content in track(outputs, "Writing"):
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise ExactFGError(f"Cannot make the folder: {error.strerror}. Check the path.").at(
-                path.parent
-            ) from None
-        files.write(path, content)
-
-
-def check_targets(paths: Iterable[Path], sources: Iterable[Path]) -> None:
-    """Refuse to write over a file that was read, under any of its names, or to write one file twice."""
-    inputs, seen = set(map(_identity, sources)), set()
-    for path in paths:
-        identity = _identity(path)
-        if identity in inputs:
-            raise ExactFGError("This file is one of the inputs, and would be lost. Choose another name.").at(
-                path
-            )
-        if identity in seen:
-            raise ExactFGError("Two outputs have this name. Choose another for one of them.").at(path)
-        seen.add(identity)
-
-
 def _ascii_words(text: str) -> list[str]:
     return re.findall(
         "[a-z0-9]+", unicodedata.normalize("NFKD", text).casefold().encode("ascii", "ignore").decode()
     )
-
-
-def _identity(path: Path) -> object:
-    try:
-        status = path.stat()
-    except OSError:
-        return path.resolve()
-    return status.st_dev, status.st_ino
 
 
 def _extension(path: PathLike, *allowed: str) -> str:

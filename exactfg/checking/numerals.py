@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -24,6 +25,11 @@ _SINGLE_NOISE = Fraction(1, 10**6)
 _DECIMAL = re.compile(r"[-+]?(?=\.?\d)(\d*+)(\.\d*+)?(?:[eE]([-+]?\d{1,9}))? ?(%)?", re.ASCII)
 _TIMES_TEN = re.compile(r"(?<=[\d.]) ?(?:\*|x|\\times|\\cdot) ?10 ?(?:\^|\*\*)? ?[({]?([-+]?\d{1,9})[)}]?$")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_REMARK = re.compile(
+    r" \(?(?:(?:to )?\d{1,2} ?(?:d\.? ?p|s\.? ?f|sig\.? ?figs?|decimal places)|approx(?:imately)?|rounded"
+    r"|multiplications?|additions?|parameters?)\.?\)?\.?$",
+    re.IGNORECASE,
+)
 _DIGIT_RUN = re.compile(r"(?<![\w.,])\d++(?:[,.' ]\d++)++")
 
 
@@ -86,16 +92,29 @@ class NumeralReader:
 
     def text(self, text: str) -> Numeral:
         """Read tidy text. In a chain such as `P(A) = 9/35 = 0.257`, the last part is the answer."""
-        *before, last = split(text.strip("\"'"), "[=:](?<!\\d:)") or [""]
+        *before, last = split(_REMARK.sub("", text.strip("\"'")), "[=:](?<!\\d:)") or [""]
         if any(len(split(part, r"[;\n]|,(?!\d)|(?<!\d),| or ")) > 1 for part in before):
             raise ParseError("The question asks for one number, and there are several. Keep one.")
-        numeral = self._single(last)
-        if before and numeral.unit is not None:
+        numeral = self._glossed(last) or self._single(last)
+        if before and numeral.unit is not None and numeral.working is None:
             try:
                 return replace(numeral, working=self._single(before[-1]).value)
             except ExactFGError:
                 pass  # It is a label, such as P(A | B).
         return numeral
+
+    def _glossed(self, text: str) -> Numeral | None:
+        """`9/35 (0.257)` and `0.257 (9/35)` give one number twice, and are not products."""
+        first, _, second = text.rstrip(".").partition(" (")
+        if second.endswith(")"):
+            with suppress(ExactFGError):
+                parts = self._single(first), self._single(second[:-1].lstrip("= "))
+                for exact, decimal in (parts, parts[::-1]):
+                    if exact.unit is not None or decimal.unit is None or decimal.whole:
+                        continue
+                    if isinstance(exact.value, Fraction) and decimal.span[0] <= exact.value < decimal.span[1]:
+                        return replace(decimal, working=exact.value)
+        return None
 
     def _single(self, text: str) -> Numeral:
         text = text.rstrip(".…;, ").replace("percent", "%")

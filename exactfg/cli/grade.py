@@ -47,8 +47,8 @@ def command(
     files. It may be left out with --solutions or --worksheet.
     """
     from exactfg.checking.assignment import Assignment
-    from exactfg.checking.grades import check_targets, write_all
     from exactfg.checking.grading import grade
+    from exactfg.checking.outputs import check_targets, write_all
 
     sheets = [path for path in (solutions, worksheet) if path]
     if not answers and (outputs or feedback or summary or gradescope or not sheets):

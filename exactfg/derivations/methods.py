@@ -4,21 +4,16 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-import networkx as nx
-
-from exactfg.algebra.table import Scope
+from exactfg.derivations.cliques import describe_tree, order_of
 from exactfg.derivations.opening import MOST_NODES
 from exactfg.derivations.pages.blocks import Block, Text, listed, plain, say
 from exactfg.derivations.pages.blocks import Step as Sentence
-from exactfg.derivations.pages.formulas import COMMA, Tex, braced, ends, joined, width, words
+from exactfg.derivations.pages.formulas import COMMA, joined, width
 from exactfg.derivations.sentences import PASSING, RULES, sentence
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.steps import Narrator
-from exactfg.derivations.tables import PlanTables
 from exactfg.derivations.trellises import CHAIN_METHODS, trellis_figure
-from exactfg.drawing.graphs import factor_graph, junction_tree, markov_net
-from exactfg.graphs.orders import Order
-from exactfg.model.bayes_net import BayesNet
+from exactfg.drawing.graphs import factor_graph, junction_tree
 from exactfg.plans.steps import Case, Ref, Restrict, Step
 
 _HEADINGS = {
@@ -73,7 +68,7 @@ def _introduce(narrator: Narrator, steps: Sequence[Step]) -> None:
     assert run is not None
     method, said = tables.method, Text()
     if tables.tree is not None:
-        _describe_tree(tables)
+        describe_tree(tables)
     if method == "cutset":
         free = tables.notation.names(name for name in run.cutset if name not in tables.given.observed)
         if free:
@@ -147,91 +142,6 @@ def _figure(narrator: Narrator) -> list[Block]:
         caption + numbered + shading,
         lambda: factor_graph(model, shaded=shaded, labels=labels, messages=sent, root=root),
     )
-
-
-def _describe_tree(tables: PlanTables) -> None:
-    """From the moral graph to the cliques and separators, unless the sheet has this tree already."""
-    sheet, tree, model, notation = tables.sheet, tables.tree, tables.given.model, tables.notation
-    assert tree is not None
-    if not sheet.first_time(
-        "tree", tuple(tree.cliques.items()), tree.edges, tuple(tree.factor_scopes.items())
-    ):
-        sheet.say("The junction tree is the same as before.")
-        return
-    sheet.heading("Building the tree")
-    if tree.order is None:
-        sheet.say("The tree is given. Each factor goes to one clique that holds all its variables.")
-    else:
-        graph = model.markov_graph()
-        if isinstance(model, BayesNet):
-            dag = model.dag()
-            married = [
-                pair for pair in graph.edges if not dag.has_edge(*pair) and not dag.has_edge(*pair[::-1])
-            ]
-            joins = say("joins the parents {}, and ", _edges(sheet, married)) if married else Text()
-            opening = say("The moral graph {}drops the arrows. ", joins)
-        else:
-            opening = plain("We start from the graph that joins variables which share a factor. ")
-        fill_in = "adds no fill-in edge: the graph is already triangulated"
-        fill_in_text = say(
-            f"adds the fill-in edge{'s' * (len(tree.fill_in) > 1)} {{}}", _edges(sheet, tree.fill_in)
-        )
-        sheet.say(
-            "{}Eliminating in the order {} {}.",
-            opening,
-            order_of(sheet, tree.order),
-            fill_in_text if tree.fill_in else plain(fill_in),
-        )
-        sheet.add(*triangulation_figure(sheet, graph, tree.fill_in, isinstance(model, BayesNet)))
-        sheet.say(
-            "Its maximal cliques form the tree. Each factor goes to one clique that holds all its variables."
-        )
-    assigned: dict[str, list[Tex]] = {name: [] for name in tree.cliques}
-    for factor, clique in tree.assignment.items():
-        assigned[clique].append(notation.name(factor))
-    around = tree.graph()
-    rows = [
-        (
-            tables.node(name),
-            braced(notation.names(scope)),
-            joined(COMMA, ends(assigned[name], 12)) or words("none"),
-            joined(COMMA, ends([(tables.node(other), r"\colon ", braced(notation.names(tree.separator(name, other))))
-                                for other in around[name] if int(other[1:]) > int(name[1:])], 8)),
-        )
-        for name, scope in tree.cliques.items()
-    ]  # fmt: skip
-    head = ["clique", "variables", "factors", "later neighbours, with separators"]
-    columns = 3 + bool(tree.edges)
-    sheet.table(list(map(words, head[:columns])), [row[:columns] for row in rows], what="cliques")
-
-
-def triangulation_figure(
-    sheet: Sheet, graph: "nx.Graph[str]", fill_in: Sequence[tuple[str, str]], moral: bool
-) -> list[Block]:
-    """A graph with its fill-in edges dashed."""
-    if not len(graph) or not (moral or fill_in):
-        return []
-    if len(graph) > MOST_NODES or len(graph.edges) + len(fill_in) > 2 * MOST_NODES:
-        return sheet.no_figure()
-    labels = sheet.notation.labels(graph)
-    caption = ("The moral graph" if moral else "The graph") + ", with its fill-in edges dashed" * bool(
-        fill_in
-    )
-    return sheet.figure(plain(caption + "."), lambda: markov_net(graph, labels=labels, fill_in=fill_in))
-
-
-def order_of(sheet: Sheet, order: Order) -> Tex:
-    """An elimination order, as a list."""
-    return joined(COMMA, ends(sheet.notation.names(order), 60)) or r"\emptyset "
-
-
-def edge(sheet: Sheet, pair: Scope) -> Tex:
-    """A–B."""
-    return joined(r"\text{–}", sheet.notation.names(pair))
-
-
-def _edges(sheet: Sheet, pairs: Sequence[Scope]) -> Text:
-    return listed([edge(sheet, pair) for pair in pairs])
 
 
 def _eliminate(narrator: Narrator, targets: Sequence[Ref]) -> list[Step]:

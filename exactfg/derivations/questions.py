@@ -1,4 +1,4 @@
-"""One question: how it is put, and which write-up answers it."""
+"""Which write-up answers a question."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -8,10 +8,8 @@ from exactfg.algebra.table import Scope
 from exactfg.derivations import marginals, maxima, structure, weights
 from exactfg.derivations.loopy import loopy
 from exactfg.derivations.methods import derive, tell_all
-from exactfg.derivations.notation import EVIDENCE, INPUT, probability
+from exactfg.derivations.notation import EVIDENCE
 from exactfg.derivations.opening import describe_evidence
-from exactfg.derivations.pages.blocks import Text, listed, say
-from exactfg.derivations.pages.formulas import COMMA, braced, ends, joined
 from exactfg.derivations.readings import reading
 from exactfg.derivations.sentences import NAMES
 from exactfg.derivations.sheet import Sheet
@@ -24,7 +22,6 @@ from exactfg.inference.algorithms import eliminate
 from exactfg.inference.best import most_probable
 from exactfg.inference.loopy import loopy_propagation
 from exactfg.inference.run import Run
-from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given
 from exactfg.plans.steps import PARTITION, Ref
@@ -84,59 +81,6 @@ class Task:
             "order": self.order,
             "root": self.root,
         }
-
-
-def statement(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
-    """The question in words."""
-    if question.inner is not None:
-        return say(
-            f"How many {question.kind} does it take to find {{}}?", wanted(sheet, model, question.inner)
-        )
-    if question.kind == "independent":
-        return say("Does the graph imply {}?", structure.independence(sheet, *question.nodes))
-    return say("Find {}.", wanted(sheet, model, question))
-
-
-def wanted(sheet: Sheet, model: FactorGraph, question: Question) -> Text:
-    """What a question asks for, as a noun."""
-    notation, kind = sheet.notation, question.kind
-    given = Given.of(model, **question.keywords)
-    conditions, names = notation.conditions(given), notation.names(question.variables)
-    conditions = ends(conditions, 16)
-    if kind == "P":
-        return say("{}", probability([*names, *notation.settings(question.event)], conditions))
-    if kind == "Z" and isinstance(model, BayesNet) and conditions and not (given.soft or given.intervened):
-        return say("{}", probability([*names, *conditions]))
-    if kind == "Z" and conditions == [INPUT]:
-        conditions = []
-    variables, order = listed(names), joined(COMMA, names)
-    nodes = [
-        notation.name(end) if isinstance(end, str) else braced(notation.names(end)) for end in question.nodes
-    ]
-    everything = f"assignment of all {'other ' * bool(given.observed)}variables"
-    phrase = {
-        "Z": ("the unnormalised marginal of {}", variables)
-        if names
-        else ("the total weight {}", notation.total),
-        "MPE": (f"the most probable {notation.unknowns or everything}",),
-        "MAP": ("the most probable assignment of {}, with the rest summed out", variables),
-        "top": (
-            f"the {question.count} most probable assignments" + " of {}" * bool(names),
-            *[variables] * bool(names),
-        ),
-        "marginals": ("the marginal of {}", variables)
-        if names
-        else (f"the marginal of every {'other ' * bool(given.observed)}variable",),
-        "max_marginal": ("the max-marginal of {}", variables) if names else ("every max-marginal",),
-        "message": ("the message from {} to {}", *nodes),
-        "max_message": ("the max-product message from {} to {}", *nodes),
-        "eliminate": ("the new factor after eliminating {}" + " in that order" * (len(names) > 1), order),
-        "width": ("the induced width of the order {}", order),
-        "blanket": ("the Markov blanket of {}", variables),
-        "parameters": ("the number of free parameters",),
-    }[kind]
-    text = say(*phrase)  # type: ignore[arg-type]
-    return text + say(", given {}", listed(conditions)) if conditions else text
 
 
 def method_name(model: FactorGraph, question: Question, task: Task) -> str | None:

@@ -20,8 +20,9 @@ from exactfg.derivations.pages.formulas import (
     fraction,
     words,
 )
-from exactfg.derivations.questions import Task, method_name, solve, wanted
+from exactfg.derivations.questions import Task, method_name, solve
 from exactfg.derivations.sheet import Sheet
+from exactfg.derivations.statements import wanted
 from exactfg.errors import ModelError, excerpt
 from exactfg.inference.best import most_probable
 from exactfg.model.bayes_net import BayesNet

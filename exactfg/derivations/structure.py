@@ -7,7 +7,7 @@ from typing import Any
 import networkx as nx
 
 from exactfg.algebra.printing import digits
-from exactfg.derivations.methods import edge, triangulation_figure
+from exactfg.derivations.cliques import edge, triangulation_figure
 from exactfg.derivations.opening import graph_figure
 from exactfg.derivations.pages.blocks import Line, Step, Text, counted, listed, plain, say
 from exactfg.derivations.pages.formulas import (

@@ -16,11 +16,11 @@ from exactfg.derivations.questions import (
     method_name,
     solve,
     solve_by,
-    statement,
     uses_letter,
 )
 from exactfg.derivations.sentences import NAMES
 from exactfg.derivations.sheet import Sheet
+from exactfg.derivations.statements import statement
 from exactfg.errors import ExactFGError, ModelError
 from exactfg.graphs.structure import Separation
 from exactfg.inference.hmm import ForwardBackward, Viterbi

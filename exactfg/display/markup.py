@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import decimal_text, exact_text
+from exactfg.derivations.pages.blocks import counted
 from exactfg.drawing.picture import Picture
 from exactfg.errors import TooLarge
 
@@ -105,11 +106,6 @@ def side_by_side(tables: Iterable[Markup], count: int) -> Markup:
 def left_out(count: int, what: str) -> Markup:
     """A note that some things are not shown, if any are not."""
     return note(f"… and {counted(count, f'more {what}')}") if count > 0 else Markup()
-
-
-def counted(count: int, what: str) -> str:
-    """A count with its noun."""
-    return f"{count:,} {what}" + "s" * (count != 1)
 
 
 def figure(make: Callable[[], Picture], nodes: int) -> Markup:

@@ -7,8 +7,10 @@ from itertools import islice, product
 from markupsafe import Markup
 
 from exactfg.algebra.printing import entry_text
+from exactfg.derivations.maxima import MOST_TIES
+from exactfg.derivations.pages.blocks import counted
 from exactfg.display import markup
-from exactfg.display.markup import MOST_COLUMNS, MOST_ROWS, block, counted, heading, note, table
+from exactfg.display.markup import MOST_COLUMNS, MOST_ROWS, block, heading, note, table
 from exactfg.drawing.charts import shares
 from exactfg.drawing.choose import draw
 from exactfg.errors import UndecidedComparison, listing
@@ -24,7 +26,6 @@ from exactfg.model.given import Given
 from exactfg.model.variable import Variable
 from exactfg.plans.steps import PARTITION
 
-MOST_TIES = 8
 _RELATIONS = {"!=": "≠", ">=": "≥", "<=": "≤", "==": "="}
 
 

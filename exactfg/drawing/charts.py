@@ -38,6 +38,9 @@ def trellis(
     `steps` heads the columns with LaTeX math, and `observations` go under those heads. `values[t][i]` is
     LaTeX math for state i at step t. `path` holds the position of the state to highlight at each step.
     `allowed(t, i, j)` says whether to draw the edge from state i at step t to state j at step t + 1.
+
+    >>> trellis(["rain", "sun"], ["X_1", "X_2", "X_3"], path=[0, 0, 1])
+    <Picture: trellis, ... pt>
     """
     check_trellis(len(states), len(steps))
     names = [Label.words(state) for state in states]
@@ -90,7 +93,11 @@ def check_trellis(states: int, steps: int) -> None:
 
 
 def bar_chart(table: Weights | Marginals) -> Picture:
-    """A bar for each state, with its exact value if that is short, and its decimal."""
+    """A bar for each state, with its exact value if that is short, and its decimal.
+
+    >>> bar_chart(fg.query(fg.example("voting"), "Voting"))
+    <Picture: bar chart, ... pt>
+    """
     tables = [table] if isinstance(table, Weights) else list(table.values())
     if (count := sum(map(len, tables))) > MOST_BARS:
         raise TooLarge(

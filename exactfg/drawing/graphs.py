@@ -29,7 +29,11 @@ _CLIQUE_WIDTH = 85
 def bayes_net(
     dag: "nx.DiGraph[str]", *, shaded: Collection[str] = (), labels: Labels = None, paths: Paths = ()
 ) -> Picture:
-    """A directed acyclic graph in layers, with parents before their children."""
+    """A directed acyclic graph in layers, with parents before their children.
+
+    >>> bayes_net(fg.example("asia").dag(), shaded=["xray"])
+    <Picture: Bayes net, ... pt>
+    """
     check_size("Bayes net", len(dag), len(dag.edges))
     edges = [Edge((), parent, child, arrow=True) for parent, child in dag.edges]
     return _highlighted(arrange("Bayes net", _variables(dag, shaded, labels), edges), paths)
@@ -47,6 +51,9 @@ def markov_net(
     """An undirected graph, with its `fill_in` edges dashed.
 
     Without `show_fill_in` they are left out and nothing moves, so a moral graph matches its triangulation.
+
+    >>> markov_net(fg.example("misconception").markov_graph(), fill_in=[("B", "D")])
+    <Picture: Markov net, ... pt>
     """
     check_size("Markov net", len(graph), len(graph.edges))
     added = {frozenset(pair): Edge((), *pair, dashed=True, colour="warm") for pair in fill_in}
@@ -66,7 +73,11 @@ def factor_graph(
     messages: Messages = (),
     root: str | None = None,
 ) -> Picture:
-    """Variables as circles and factors as squares, from a model or a graph like its `factor_graph()`."""
+    """Variables as circles and factors as squares, from a model or a graph like its `factor_graph()`.
+
+    >>> factor_graph(fg.example("triangle"), messages=[("f1", "B"), ("B", "f2")])
+    <Picture: factor graph, ... pt>
+    """
     graph = model.factor_graph() if isinstance(model, FactorGraph) else model
     check_size("factor graph", len(graph), len(graph.edges))
     kinds = nx.get_node_attributes(graph, "kind")
@@ -90,6 +101,9 @@ def junction_tree(
 
     `cliques` is a list or a mapping of scopes. `links`, `messages`, `root` and `titles` (LaTeX such as
     `C_1`, set before a clique's variables) refer to a clique by its position or key.
+
+    >>> junction_tree({"C1": ("A", "B"), "C2": ("B", "C")}, [("C1", "C2")])
+    <Picture: junction tree, ... pt>
     """
     scopes = dict(cliques) if isinstance(cliques, Mapping) else dict(enumerate(cliques))
     check_size("junction tree", 2 * len(scopes) - 1, 0)

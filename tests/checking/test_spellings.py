@@ -322,3 +322,22 @@ def test_the_label_says_whether_a_number_is_the_weight_or_the_posterior(rain):
     assert not any(check(f"Rain=no, {each}") for each in ("weight 26/35", "posterior 0.234"))
     assert "The assignment is right, but its weight is 117/500" in check("Rain=no, weight 0.2").feedback
     assert "right" not in fg.check(rain, "MPE(Wet=yes)", "Rain=no, weight 0.2", reveal=False).feedback
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "status"),
+    [
+        ("P(Rain=yes | Wet=yes)", "9/35 (0.257)", "exact"),
+        ("P(Rain=yes | Wet=yes)", "P = 25.7% (9/35)", "exact"),
+        ("P(Rain=yes | Wet=yes)", "9/35 (≈ 0.26)", "exact"),
+        ("P(Rain=yes | Wet=yes)", "26/35 (0.743)", "wrong"),
+        ("P(Rain=yes | Wet=yes)", "0.257 (3 d.p.)", "rounded"),
+        ("P(Rain=yes | Wet=yes)", "0.26 to 2 s.f.", "rounded"),
+        ("P(Rain=yes, Wet=yes)", "1/10 (0.81)", "exact"),
+        ("P(Rain | Wet=yes)", "9/35 (0.257), 26/35 (0.743)", "exact"),
+        ("multiplications(P(Wet))", "4 multiplications", "exact"),
+        ("top(2)", "1. Rain=no, Wet=no\n2. Rain=no, Wet=yes", "exact"),
+    ],
+)
+def test_a_remark_beside_an_answer_does_not_change_it(rain, question, answer, status):
+    assert fg.check(rain, question, answer).status == status

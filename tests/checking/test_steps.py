@@ -158,3 +158,15 @@ def test_a_cutset_message_names_its_case_and_keeps_its_scale():
     assert statuses(fg.check_steps(run, {"f2 -> B | A=0": "(43, 46)"})) == ["wrong"]
     with pytest.raises(fg.ModelError, match=r"cutset \[A\]"):
         fg.check_steps(run, {"f2 -> B": "(0.43, 0.46)"})
+
+
+@pytest.mark.parametrize("evidence", [{}, {"C": 1}])
+def test_every_table_of_a_cutset_run_is_exact(evidence):
+    run = fg.cutset_conditioning(fg.example("misconception"), cutset=["A"], evidence=evidence)
+    steps = {"Z": run.partition, "P(A)": run.marginal("A"), "Z(D)": run.weights("D")}
+    for step in run.steps:
+        role, names, case = step.output
+        if case and role in ("message", "marginal", "partition"):
+            name = " -> ".join(names) + " | {}" if role == "message" else f"Z({', '.join([*names, '{}'])})"
+            steps[name.format(f"A={case.positions[0][1]}")] = run.table(step)
+    assert set(statuses(fg.check_steps(run, steps))) == {"exact"}
