@@ -1,6 +1,7 @@
 """The format of the UAI inference competitions, and its evidence files."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,17 @@ from exactfg.formats.writing import decimal_tables, joined, numeric_graph, rows_
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.variable import Variable
+
+_AGRUM_NET = re.compile(r"\s*BAYES\s[\d\s]*+(?<=\d   )# .*\n(?:\d++(?: \d++)++   # .*\n)++[^#]*+")
+"""The layout of aGrUM's Bayes nets: three spaces and a name after each scope, and no other comment."""
 
 
 def read(path: files.PathLike) -> FactorGraph:
     """The model in a UAI file. It is a Bayes net only if the file says BAYES and its tables bear that out."""
-    words = Words.without_comments(source(path))
-    draft = NumberedDraft(words)
+    text = source(path)
+    words = Words.without_comments(text)
+    draft, is_agrum_net, agrum_axes = NumberedDraft(words), _AGRUM_NET.fullmatch(text), _agrum_axes(text)
     with words.to_the_end():
         kind = words.one("the kind of model")
         if kind.upper() not in ("MARKOV", "BAYES"):
@@ -32,8 +38,16 @@ def read(path: files.PathLike) -> FactorGraph:
             for _ in range(words.number("the number of tables"))
         ]
         for number, scope in enumerate(scopes):
-            shape = [len(variable) for variable in scope]
             count = words.number(f"the size of table {number}")
+            if is_agrum_net and len(scope) > 2:
+                raise ParseError(
+                    "This file has the layout of aGrUM, which orders the rows of a table with several parents "
+                    "otherwise than UAI does. Save the net from aGrUM as .bif, or use from_pyagrum. If the "
+                    "last parent does run fastest, as UAI has it, remove the comments."
+                )
+            if agrum_axes is not None:
+                scope = _in_order(scope, agrum_axes[number] if len(agrum_axes) == len(scopes) else None)
+            shape = [len(variable) for variable in scope]
             if count != math.prod(shape):
                 raise ParseError(
                     f"Table {number} declares {count:,} entries, and its scope needs {math.prod(shape):,}. "
@@ -49,6 +63,25 @@ def read(path: files.PathLike) -> FactorGraph:
             cause = error.message.partition(". ")[0].partition(".\n")[0]
             notify(f"The file says BAYES, but {cause}. It is read as a plain product of its tables.")
     return draft.build(FactorGraph)
+
+
+def _agrum_axes(text: str) -> list[list[str]] | None:
+    """The variables of each table, slowest first, if this is a Markov network that aGrUM wrote.
+
+    It lists a scope in no fixed order, and the table's own, fastest first, after its size: `12 # {2, 0, 1}`.
+    """
+    if "# nbr Factors" not in text:
+        return None
+    return [axes.split(", ")[::-1] for axes in re.findall(r"# \{([\d, ]++)\}", text)]
+
+
+def _in_order(scope: list[Variable], axes: list[str] | None) -> list[Variable]:
+    if axes is None or sorted(axes) != sorted(variable.name for variable in scope):
+        raise ParseError(
+            "aGrUM wrote this file, so each table needs the comment that lists its variables, as in "
+            "`12 # {2, 0, 1}`. Save it again, or use from_pyagrum."
+        )
+    return sorted(scope, key=lambda variable: axes.index(variable.name))
 
 
 def _child_first(factor: Factor) -> Factor:

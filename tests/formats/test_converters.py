@@ -173,3 +173,29 @@ def test_pyagrum_reads_our_files_and_we_read_its_files(tmp_path, extension):
         assert pyagrum_marginal(theirs, "C") == pytest.approx(list(map(float, fg.query(net, "C").values())))
     gum.saveBN(fg.to_pyagrum(NET), str(path))
     assert fg.load(path) == NET
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_uai_file_from_pyagrum_is_read_rightly_or_refused(tmp_path, newline):
+    gum, path = needs.package("pyagrum"), tmp_path / "model.uai"
+
+    def reloaded(save, model, edit=str):
+        save(model, str(path))
+        path.write_text(edit(path.read_text()), newline=newline)
+        return fg.load(path)
+
+    field = gum.MarkovRandomField()
+    for name, size in zip("abcd", (2, 3, 2, 3), strict=True):
+        field.add(name, size)
+    field.addFactor(["c", "a", "b"]).fillWith(list(range(12)))
+    field.addFactor(["b", "d"]).fillWith(list(range(9)))
+    chain = gum.fastBN("a[2]->b[3]->c[2]->d[3]")
+    for save, theirs in ((gum.saveMRF, field), (gum.saveBN, chain)):
+        ours = reloaded(save, theirs)
+        for number, name in enumerate("abcd"):
+            found = list(map(float, fg.query(ours, str(number)).values()))
+            assert found == pytest.approx(pyagrum_marginal(theirs, name), abs=1e-5)
+    with pytest.raises(fg.ParseError, match="needs the comment"):
+        reloaded(gum.saveMRF, field, lambda text: text.replace("# {2, 0, 1}", ""))
+    with pytest.raises(fg.ParseError, match=r"model\.uai:\d+: .*layout of aGrUM"):
+        reloaded(gum.saveBN, fg.to_pyagrum(NET))
