@@ -1,20 +1,25 @@
-"""Equality and tidying of symbolic answers in sympy alone, so that the oracle shares nothing with the rings."""
+"""Equality and tidying of symbolic answers in sympy's polynomials, which share no code with the rings."""
 
 import math
+import random
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import sympy
+from sympy.core.function import AppliedUndef
 from sympy.polys.rings import PolyRing
 
 from exactfg import limits
-from exactfg.errors import TooLarge
+from exactfg.algebra.balls import ball, proved_sign
+from exactfg.algebra.printing import exact_text
+from exactfg.errors import TooLarge, UndecidedComparison, excerpt
 
 _CANCELLED_DEGREE = 200
 
 
 def equal(a: sympy.Expr, b: sympy.Expr) -> bool:
-    """Whether two expressions are the same function. Identities of opaque functions are not applied.
+    """Whether two expressions are the same function. If neither is proved, it is `UndecidedComparison`.
 
     >>> x = sympy.Symbol("x")
     >>> equal((2**x + 1) * (2**x - 1), 4**x - 1), equal(x / (x + 1), 1 / (x + 1))
@@ -24,10 +29,51 @@ def equal(a: sympy.Expr, b: sympy.Expr) -> bool:
         return True
     fractions = _Fractions(sympy.Add(a, -b))
     top = fractions.top
-    has_radicals = any(base.is_Add or base.is_Mul or base.is_Pow for base in fractions.bases)
-    return not top or (
-        has_radicals and sympy.together(fractions.expression(top)).as_numer_denom()[0].expand() == 0
+    if not top:
+        return True
+    if all(base.is_Symbol for base in fractions.bases) or _differ_somewhere(a, b):
+        return False
+    gap = fractions.expression(top)
+    if sympy.together(gap).as_numer_denom()[0].expand() == 0:
+        return True
+    if gap.is_zero is False:
+        return False
+    raise UndecidedComparison(
+        f"Enumeration cannot tell whether {excerpt(exact_text(a))} equals {excerpt(exact_text(b))}. "
+        "Simplify the entries, or give values to their symbols."
     )
+
+
+def _differ_somewhere(a: sympy.Expr, b: sympy.Expr) -> bool:
+    """Whether bounds prove a difference at one of a few points that the symbols' assumptions allow."""
+    gap, chance = sympy.Add(a, -b), random.Random(0)
+    # A function with no definition can be any function.
+    for shift, function in enumerate(sorted({call.func for call in gap.atoms(AppliedUndef)}, key=str)):
+        gap = gap.replace(function, partial(_some_function, shift))
+    symbols = list(sympy.ordered(gap.free_symbols))
+    for reach in (sympy.Rational(1, len(symbols)), 1, -1, 10, -10, 1000) if symbols else (1,):
+        point = {}
+        for symbol in symbols:
+            value = reach * sympy.Rational(chance.randrange(1, 10007), 10007)
+            allowed = (
+                each
+                for each in (value, -value, value.ceiling(), -value.ceiling())
+                if sympy.check_assumptions(each, symbol)
+            )
+            point[symbol] = next(allowed, sympy.nan)
+        # sympy works out such functions as floor, which have no ball.
+        calls = {call: call.xreplace(point) for call in gap.atoms(sympy.Function) - gap.atoms(sympy.exp)}
+        if proved_sign(partial(_ball_at, gap.xreplace(calls), point), 2**13 if symbols else 2**17):
+            return True
+    return False
+
+
+def _some_function(shift: int, *arguments: sympy.Expr) -> sympy.Expr:
+    return sympy.atan(shift + sum(weight * each for weight, each in enumerate(arguments, 1)))
+
+
+def _ball_at(expression: sympy.Expr, point: dict[sympy.Symbol, sympy.Expr]) -> Any:
+    return ball(expression, {symbol: ball(value) for symbol, value in point.items()})
 
 
 def tidy(expression: sympy.Expr) -> sympy.Expr:
@@ -163,7 +209,10 @@ def _powers(leaf: sympy.Expr) -> dict[sympy.Expr, sympy.Rational]:
     for base, above in bases + [(sympy.Mul(*others), 1)] * bool(others):
         for term in sympy.Add.make_args(sympy.expand_mul(above * exponent)):
             times, rest = term.as_coeff_Mul()
-            powers[base**rest] += times
+            # exp(q log 2) is 2**q.
+            logs = [x for x in sympy.Mul.make_args(rest) if isinstance(x, sympy.log) and x.args[0].is_Integer]
+            is_power = base is sympy.E and len(logs) == 1
+            powers[logs[0].args[0] ** (rest / logs[0]) if is_power else base**rest] += times
     return powers
 
 
