@@ -9,6 +9,8 @@ import flint
 import sympy
 from flint import arb, fmpq
 
+from exactfg.algebra.isolation import real_roots
+
 Ball: TypeAlias = Any
 
 MAX_PRECISION = 2**17
@@ -39,10 +41,9 @@ def ball(expression: sympy.Expr, known: Mapping[sympy.Symbol, Ball] | None = Non
         # Arb's power of a ball that holds 0 is not finite, though a product of such balls is.
         return arb(0, base.abs_upper() ** power) if power > 0 and base.contains(0) else base**power
     if isinstance(expression, sympy.CRootOf):
-        # Both libraries list the real roots first, in increasing order. sympy's own refinement takes seconds.
-        dense = flint.fmpz_poly([int(c) for c in reversed(expression.poly.all_coeffs())])
-        reals = [root.real for root, _ in dense.complex_roots() if root.imag.is_zero()]
-        return reals[expression.index] if expression.index < len(reals) else arb.nan()
+        # sympy numbers the real roots first, in increasing order. Its own refinement takes seconds.
+        reals = real_roots(tuple(map(int, reversed(expression.poly.rep.to_list()))))
+        return reals[expression.index].ball() if expression.index < len(reals) else arb.nan()
     if expression.func not in _FUNCTIONS:
         return arb.nan()
     return _FUNCTIONS[expression.func](*(ball(argument, known) for argument in expression.args))

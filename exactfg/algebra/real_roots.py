@@ -12,6 +12,7 @@ from exactfg.algebra import forms, sparse
 from exactfg.algebra.balls import Ball, ball, exact_value, proved_sign, refined
 from exactfg.algebra.building import rebuilt
 from exactfg.algebra.generators import Generators
+from exactfg.algebra.isolation import RealRoot, real_roots
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import exact_text
 from exactfg.algebra.signs import Signs, univariate
@@ -200,37 +201,44 @@ class Roots:
             inverse = inverse if power.exponent.is_Symbol else 1 / inverse
         signed = self._generators.values[at].is_Symbol
         for piece, _ in univariate(deflated, at).factor()[1]:
-            roots = _RealRoots(piece)
-            for index in range(len(roots.balls())):
-                if not signed and proved_sign(partial(roots.ball, index, _ROOT)) != 1:
+            for index, root in enumerate(real_roots(tuple(piece.coeffs()))):
+                if not signed and proved_sign(root.ball) != 1:
                     continue
                 # exp(1/x) is never 1.
                 if piece.coeffs() != [-1, 1] or inverse.xreplace({_ROOT: sympy.S.One}).is_finite:
-                    enclose, express = (partial(each, index, inverse) for each in (roots.ball, roots.value))
+                    enclose, express = (
+                        partial(_ball_at, inverse, root),
+                        partial(_value_at, inverse, piece, index),
+                    )
                     yield Point((inverse, str(piece), index), enclose, express)
 
 
-class _RealRoots:
-    """The real roots of an irreducible `fmpz_poly`, lowest first, and functions of them."""
+class ComplexRootOf(sympy.CRootOf):
+    """A real `CRootOf` that takes its digits from a ball. It equals sympy's, whose name gives it the same hash.
 
-    def __init__(self, polynomial: Any) -> None:
-        self._polynomial, self._balls = polynomial, dict[int, list[Ball]]()
+    sympy asks for digits even to print a sum, and its own refinement takes minutes at a high degree.
+    """
 
-    def balls(self) -> list[Ball]:
-        if flint.ctx.prec not in self._balls:
-            # Arb lists the real roots first and in order, and gives them an imaginary part of exactly 0.
-            roots = self._polynomial.complex_roots()
-            self._balls[flint.ctx.prec] = [root.real for root, _ in roots if root.imag.is_zero()]
-        return self._balls[flint.ctx.prec]
+    is_real = True
 
-    def ball(self, index: int, function: sympy.Expr) -> Ball:
-        return ball(function, {_ROOT: self.balls()[index]})
+    def _eval_evalf(self, prec: int, **_: Any) -> sympy.Float:
+        with flint.ctx.workprec(prec + 16):
+            return sympy.Float(exact_value(ball(self).mid()), precision=prec)
 
-    def value(self, index: int, function: sympy.Expr) -> sympy.Expr:
-        coefficients = [int(coefficient) for coefficient in reversed(self._polynomial.coeffs())]
-        polynomial = sympy.Poly(coefficients, sympy.Symbol("x"))
-        radicals = self._polynomial.height_bits() <= _RADICAL_BITS
-        return _applied(function, sympy.rootof(polynomial, index, radicals=radicals))
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, sympy.CRootOf) and (self.poly, self.index) == (other.poly, other.index)
+
+    __hash__ = sympy.CRootOf.__hash__
+
+
+def _ball_at(function: sympy.Expr, root: RealRoot) -> Ball:
+    return ball(function, {_ROOT: root.ball()})
+
+
+def _value_at(function: sympy.Expr, irreducible: Any, index: int) -> sympy.Expr:
+    polynomial = sympy.Poly(list(map(int, reversed(irreducible.coeffs()))), sympy.Symbol("x"))
+    radicals = irreducible.height_bits() <= _RADICAL_BITS
+    return _applied(function, ComplexRootOf(polynomial, index, radicals=radicals))
 
 
 def _applied(function: sympy.Expr, root: sympy.Expr) -> sympy.Expr:

@@ -14,6 +14,7 @@ from exactfg.algebra import sparse
 from exactfg.algebra.balls import MAX_PRECISION, Ball, ball, exact_value, proved_sign
 from exactfg.algebra.forms import brief
 from exactfg.algebra.generators import Generators
+from exactfg.algebra.isolation import real_roots
 from exactfg.algebra.numbers import rational
 from exactfg.algebra.powers import Power
 from exactfg.algebra.sparse import Polynomial
@@ -195,9 +196,10 @@ class Signs:
             return None
         low, high = self._ends(at)
         dense = univariate(polynomial, at)
-        for root, _ in dense.complex_roots():
-            if root.imag.is_zero() and not (root.real < ball(low) or root.real > ball(high)):
-                return None
+        for piece, _ in dense.factor()[1]:
+            for root in real_roots(tuple(piece.coeffs())):
+                if not (root.ball() < ball(low) or root.ball() > ball(high)):
+                    return None
         inside = next((end for end in (low, high) if end.is_finite), sympy.S.Zero)
         return proved_sign(lambda: dense(ball(inside)))
 

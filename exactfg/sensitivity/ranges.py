@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from exactfg.algebra import sparse
+from exactfg.algebra import forms, sparse
 from exactfg.algebra.balls import ball, refined
 from exactfg.algebra.generators import Generators
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import exact_text
 from exactfg.algebra.real_roots import Point, Roots
 from exactfg.algebra.signs import Signs
+from exactfg.algebra.sparse import Polynomial
 from exactfg.errors import UndecidedComparison
 from exactfg.inference.queries import partition
 from exactfg.inference.regions import is_among
@@ -124,7 +125,7 @@ class _Curve:
         roots = Roots(self.sweep.signs(self.generators), self.x)
         singular = [*undefined, *roots(self.bottom)]
         gaps = [*undefined, *roots(self.generators.ratio(self.evidence)[0])]
-        turns = self._turning_points()
+        turns = self._turning_points(roots)
         for low, high in stretches:
             inside = [point for point in (*gaps, *turns) if low < point < high]
             for place, sides in [(low, "+"), *((point, "+-") for point in inside), (high, "-")]:
@@ -135,7 +136,20 @@ class _Curve:
                     value = self._at_turn(place) if is_among(place, turns) else self._at(place)
                     yield _Candidate(place, value, not is_among(place, gaps))
 
-    def _turning_points(self) -> list[Point]:
+    @cached_property
+    def _generator(self) -> int | None:
+        """The position of g, if the answer is a ratio of polynomials in g alone, and g is x or exp(c x), c > 0."""
+        used = sparse.used(self.top, self.bottom)
+        if len(used) != 1:
+            return None
+        base, exponent = self.generators.powers[used[0]]
+        is_plain = self.generators.values[used[0]] == self.x or (base.is_number and exponent == self.x)
+        return used[0] if is_plain else None
+
+    def _turning_points(self, roots: Roots) -> list[Point]:
+        """The points where the slope is 0 or not defined."""
+        if self._generator is not None:
+            return [*roots(_slope(self.top, self.bottom, self._generator)), *roots(self.bottom)]
         slope = sympy.diff(self.formula, self.x)
         generators = Generators([self.x, slope])
         roots = Roots(self.sweep.signs(generators), self.x)
@@ -156,11 +170,8 @@ class _Curve:
     @cached_property
     def _turning_values(self) -> list[Point]:
         """The values at turning points are among the roots in y of Res(top - y bottom, the slope's top)."""
-        used, top, bottom = sparse.used(self.top, self.bottom), self.top, self.bottom
-        if len(used) != 1 or max(top.total_degree(), bottom.total_degree()) > _RESULTANT_DEGREE:
-            return []
-        base, exponent = self.generators.powers[used[0]]
-        if not (self.generators.values[used[0]] == self.x or (base.is_number and exponent == self.x)):
+        top, bottom = self.top, self.bottom
+        if self._generator is None or max(top.total_degree(), bottom.total_degree()) > _RESULTANT_DEGREE:
             return []
         y = sympy.Symbol("y")
         plane = Generators([sympy.Symbol("x"), y])
@@ -168,12 +179,20 @@ class _Curve:
         top, bottom = (
             p.compose(*[across] * len(self.generators.powers), ctx=plane.context) for p in (top, bottom)
         )
-        slope = top.derivative(0) * bottom - top * bottom.derivative(0)
-        return Roots(Signs(plane, {}), y)((top - up * bottom).resultant(slope, 0))
+        return Roots(Signs(plane, {}), y)((top - up * bottom).resultant(_slope(top, bottom, 0), 0))
 
     def _limit(self, place: Point, side: str) -> Point:
+        formula = self.formula
+        if self._generator is not None and place.value.is_infinite:
+            # One term of each polynomial outweighs the rest: the lowest if the generator tends to 0.
+            vanishes = place.value < 0 and self.generators.powers[self._generator].is_exponential
+            top, bottom = (
+                each.context().from_dict(dict([sparse.terms(each)[-1 if vanishes else 0]]))
+                for each in (self.top, self.bottom)
+            )
+            formula = forms.expression(self.generators, top, bottom)
         try:
-            limit = sympy.limit(self.formula, self.x, place.value, side)
+            limit = sympy.limit(formula, self.x, place.value, side)
         except NotImplementedError:
             limit = sympy.nan
         if not (limit.is_number and limit.is_extended_real) or limit.has(sympy.AccumBounds, sympy.Limit):
@@ -182,3 +201,8 @@ class _Curve:
                 "Give an interval that leaves that point out."
             )
         return Point.at(limit)
+
+
+def _slope(top: Polynomial, bottom: Polynomial, at: int) -> Polynomial:
+    """The numerator of the derivative of top/bottom by one generator."""
+    return sparse.product(top.derivative(at), bottom) - sparse.product(top, bottom.derivative(at))

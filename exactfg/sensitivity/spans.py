@@ -15,9 +15,9 @@ def number_text(number: sympy.Expr, exact: bool = False, alone: bool = False) ->
     """The exact value, beside its decimal unless `alone`. Unless `exact`, a long one is just its decimal."""
     if number in (sympy.oo, -sympy.oo):
         return str(number).replace("oo", "∞")
-    if not exact and (roots := number.atoms(sympy.CRootOf)):
-        # sympy takes seconds to print or round such a root.
-        for found in refined(lambda: ball(number, {root: ball(root) for root in roots}), 2048):
+    if not exact and number.has(sympy.CRootOf):
+        # The exact text repeats the root's polynomial in every term, and can run to megabytes.
+        for found in refined(lambda: ball(number), 2**15):
             if found.rel_accuracy_bits() > 64 and (decimal := decimal_text(exact_value(found.mid()))):
                 return f"≈ {decimal[0]}"
     text = exact_text(number)

@@ -117,3 +117,22 @@ def test_other_symbols_take_their_nominal_values():
 def test_a_bad_request_says_what_to_do(call, complaint):
     with pytest.raises(fg.ModelError, match=complaint):
         call()
+
+
+def test_a_symbol_in_eighty_tables_has_its_extremes_found_and_printed():
+    # P(A=0) = p⁷⁹ / (p⁷⁹ + 1 + p + p⁸⁰), whose slope is 0 where 79 + 78 p = p⁸⁰.
+    tables = [[1, "1 + p + p**80"], *[["p", 1]] * 79]
+    found = fg.answer_range(fg.FactorGraph({"A": [0, 1]}, [fg.Factor(["A"], t) for t in tables]), "P(A=0)")
+    x = sympy.Symbol("x")
+    assert found.high_at == sympy.CRootOf(x**80 - 78 * x - 79, 1)
+    at = float(found.high_at)
+    assert at**80 == pytest.approx(79 + 78 * at)
+    assert float(found.high) == pytest.approx(at**79 / (at**79 + 1 + at + at**80))
+    assert f"when p is {found.high_at}" in found.text()
+
+
+@pytest.mark.parametrize("weight", ["exp(t)", "2**t"])
+def test_the_limits_of_a_high_degree_in_an_exponential(weight):
+    factors = [fg.Factor(["A"], [f"{k + 1}*{weight} + {k}", f"{k}*{weight} + {k + 1}"]) for k in range(1, 41)]
+    found = fg.answer_range(fg.FactorGraph({"A": [0, 1]}, factors), "P(A=0)")
+    assert found.interval == sympy.Interval.open(sympy.Rational(1, 42), sympy.Rational(41, 42))
