@@ -175,3 +175,8 @@ def listing(names: Iterable[object], most: int = 12) -> str:
     """Names with commas between them, cut to a length that suits a message."""
     shown = [str(name) for name in islice(names, most + 1)]
     return ", ".join(shown if len(shown) <= most else [*shown[:most], "..."])
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """1 step, 2 steps."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

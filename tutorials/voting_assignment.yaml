@@ -12,3 +12,4 @@ questions:
   - {label: "5", question: "P(Age, Favorite)"}
   - {label: 6a, question: MPE}
   - {label: 6b, question: "MPE(Voting=Postal, Favorite=Trump)"}
+  - {label: "7", question: marginals, model: voting_loop}

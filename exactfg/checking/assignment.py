@@ -30,13 +30,15 @@ _YES_OR_NO = {"yes": True, "true": True, "on": True, "no": False, "false": False
 
 @dataclass(frozen=True)
 class Item:
-    """One question of an assignment. `options` are the keywords of `check`."""
+    """One question of an assignment. `options` are the keywords of `check`, and `model` is what it is about."""
 
     label: str
     question: str
     points: Fraction
     options: dict[str, Any]
     line: int
+    model: Any
+    has_points: bool
 
 
 @dataclass(frozen=True)
@@ -59,11 +61,13 @@ class Assignment:
         """Read an assignment file. The path of its model is relative to that file."""
         root = tree.read(path)
         _check_format(root.mapping("The assignment").get("format"))
-        fields = root.fields("The assignment", ["model", "questions"], ["format", "title", *_RULES])
+        fields = root.fields("The assignment", ["model", "questions"], ["format", "title", "values", *_RULES])
         defaults = {"reveal": False, **_options(fields)}
         items: dict[str, Item] = {}
+        sources = [Path(path)]
+        model = _with_values(_model(fields["model"], sources), fields)
         for number, node in enumerate(fields["questions"].items("The questions"), 1):
-            item = _item(node, number, defaults)
+            item = _item(node, number, defaults, model, sources)
             first = items.setdefault(label_key(item.label), item)
             if first is not item:
                 raise node.error(
@@ -72,8 +76,7 @@ class Assignment:
         if not items:
             raise fields["questions"].error("There are no questions. Add one, such as `- P(A | B=b)`.")
         title = fields["title"].text("The title") if "title" in fields else ""
-        model, sources = _model(fields["model"], Path(path))
-        return cls(title or "Assignment", model, tuple(items.values()), sources)
+        return cls(title or "Assignment", model, tuple(items.values()), tuple(sources))
 
     @property
     def points(self) -> Fraction:
@@ -85,7 +88,7 @@ class Assignment:
         found = []
         for item in track(self.items, "Solving"):
             try:
-                found.append(Checker(self.model, item.question, **item.options))
+                found.append(Checker(item.model, item.question, **item.options))
             except ExactFGError as error:
                 raise error.within(item.label).at(self.sources[0], item.line) from None
         return found
@@ -101,8 +104,10 @@ class Assignment:
     def _sheet(self, worksheet: bool) -> "Document":
         from exactfg.derivations import write_up
 
+        scored = any(item.has_points for item in self.items)
         questions = [
-            {"question": item.question, "label": item.label, "points": points_text(item.points)}
+            {"question": item.question, "label": item.label, "model": item.model}
+            | ({"points": points_text(item.points)} if scored else {})
             | {key: item.options[key] for key in (*_CHOICES, "initial") if key in item.options}
             for item in self.items
         ]
@@ -130,21 +135,35 @@ def _check_format(node: Node | None) -> None:
         raise node.error(f"The format {excerpt(text)} is not known. Write format: {FORMAT}.")
 
 
-def _model(node: Node, path: Path) -> tuple[Any, tuple[Path, ...]]:
+def _model(node: Node, sources: list[Path]) -> Any:
+    """The model that a node names or holds. Its file joins `sources`, which starts with the assignment's."""
     if isinstance(node.value, dict):
-        return model_from_node(node), (path,)
+        return model_from_node(node)
     name = node.text("The model")
-    file = path.parent / name
+    file = sources[0].parent / name
     if not file.is_file() and Path(name).suffix:
         raise node.error(f"There is no model file {file}. Its path starts from the assignment's folder.")
     with node.located():
-        return (load(file), (path, file)) if file.is_file() else (example(name), (path,))
+        if not file.is_file():
+            return example(name)
+        sources.append(file)
+        return load(file)
 
 
-def _item(node: Node, number: int, defaults: dict[str, Any]) -> Item:
+def _with_values(model: Any, fields: dict[str, Node]) -> Any:
+    if "values" not in fields:
+        return model
+    values = fields["values"].mapping("The values")
+    with fields["values"].located():
+        return model.substitute({name: node.text(f"The value of {name}") for name, node in values.items()})
+
+
+def _item(node: Node, number: int, defaults: dict[str, Any], model: Any, sources: list[Path]) -> Item:
     fields = {"question": node}
     if not isinstance(node.value, str):
-        fields = node.fields("A question", ["question"], ["label", "points", *_RULES, *_CHOICES])
+        fields = node.fields(
+            "A question", ["question"], ["label", "points", "model", "values", *_RULES, *_CHOICES]
+        )
     options = _options(fields)
     own_rule = any(options.get(key) for key in _STRICTNESS)
     options = {
@@ -161,7 +180,9 @@ def _item(node: Node, number: int, defaults: dict[str, Any]) -> Item:
             raise fields["points"].error(
                 f"The points must be a number such as 2 or 0.5, not {excerpt(text)}."
             )
-    return Item(label, fields["question"].text("The question"), points or Fraction(0), options, node.line)
+    own = _with_values(_model(fields["model"], sources) if "model" in fields else model, fields)
+    question = fields["question"].text("The question")
+    return Item(label, question, points or Fraction(0), options, node.line, own, "points" in fields)
 
 
 def _options(fields: dict[str, Node]) -> dict[str, Any]:

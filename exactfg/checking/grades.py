@@ -17,7 +17,7 @@ from exactfg.checking.comparing import UNREADABLE, WRONG, value_of
 from exactfg.checking.outputs import write_all
 from exactfg.checking.spreadsheets import csv_bytes, xlsx_bytes
 from exactfg.checking.verdict import Verdict
-from exactfg.errors import ExactFGError
+from exactfg.errors import ExactFGError, counted
 from exactfg.files import PathLike
 from exactfg.model.shown import text_table
 
@@ -76,9 +76,12 @@ class Grades:
         """How each question went, and its commonest mistakes."""
         header, *rows = ([str(cell) for cell in row] for row in self._summary(most=3))
         mean = sum(student.score for student in self.students) / len(self.students)
-        count = f"{len(self.students):,} student{'s' * (len(self.students) != 1)}"
+        count = counted(len(self.students), "student")
         scores = f"mean {points_text(round(value_of(mean), 2))} of {points_text(self.assignment.points)}"
-        return f"{self.assignment.title}: {count}, {scores}\n\n{text_table(header, rows)}"
+        table = text_table(header[:-1], (row[:-1] for row in rows))
+        mistakes = "".join(f"\n  {row[0]}: {row[-1]}" for row in rows if row[-1])
+        opening = f"{self.assignment.title}: {count}, {scores}\n\n{table}"
+        return f"{opening}\n\nCommonest mistakes{mistakes}" if mistakes else opening
 
     def feedback(self, student: Student) -> str:
         """What one student is told. It holds nothing about any other."""

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 from exactfg.algebra.entries import Entries
 from exactfg.algebra.entry import Entry, Value, read_entry
@@ -12,9 +11,9 @@ from exactfg.algebra.integers import Integers
 from exactfg.algebra.printing import decimal_text
 from exactfg.checking.problem import MESSAGES, Problem, normalised
 from exactfg.inference.evaluator import evaluate
-from exactfg.inference.run import Run, node_name
+from exactfg.inference.run import Run
 from exactfg.model.factor import Factor
-from exactfg.plans.steps import Case, Ref, message
+from exactfg.plans.steps import Ref
 from exactfg.questions.methods import run_for
 
 MAX_BY_HAND = 5_000
@@ -84,16 +83,9 @@ def _run(p: Problem) -> tuple[Run, Ref]:
     q = p.question
     if p.kind in MESSAGES:
         run = run_for(p.model, q, **p.choices)
-        return run, message_between(run, *q.nodes)
+        return run, run.message_ref(*q.nodes)
     run = run_for(p.model, q, method="elimination")
     return run, Ref("eliminated", q.variables[-1:]) if p.kind == "eliminate" else run.plan.beliefs[0]
-
-
-def message_between(run: Run, source: Any, target: Any, case: Case | None = None) -> Ref:
-    """The table that `run.message` reads."""
-    run.message(source, target, None if case is None else run.given.states(dict(case.positions)))
-    names = [run.tree.find(node) if run.tree else node_name(run.model, node) for node in (source, target)]
-    return message(names[0], names[1], () if case is None else case)
 
 
 def _replayed(run: Run, last: Ref, habit: Callable[[Value], Value]) -> list[Value]:

@@ -72,6 +72,13 @@ def evidence_ignored(p: Problem) -> Results:
 
 
 @slip
+def nominal_values(p: Problem) -> Results:
+    """A number for a formula."""
+    if p.kind in NUMERIC and any(each.value is not None for each in p.model.parameters.values()):
+        yield "put in the symbols' nominal values, where a formula is asked for", p.but(p.model.substitute())
+
+
+@slip
 def reversed_conditional(p: Problem) -> Results:
     """P(e | x) for P(x | e)."""
     q = p.question

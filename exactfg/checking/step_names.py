@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 from exactfg.checking.problem import MESSAGES
-from exactfg.checking.rounding import message_between
 from exactfg.checking.text import split, tidy
 from exactfg.errors import ModelError, ParseError, excerpt, listing
 from exactfg.inference.run import Run
@@ -72,7 +71,9 @@ def source_of(run: Run, question: Question) -> Ref | Contract | None:
     """The table of the run that a step gives or, for a result, the way to read it from them."""
     case = _case_of(run, question)
     if question.kind in MESSAGES:
-        return message_between(run, question.nodes[0], question.nodes[1], case)
+        return run.message_ref(
+            question.nodes[0], question.nodes[1], case and run.given.states(dict(case.positions))
+        )
     if question.kind == "eliminate":
         if question.variables[0] not in run.new_factors:
             raise ModelError(f"This run does not eliminate {question.variables[0]}. Leave that step out.")

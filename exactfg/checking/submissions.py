@@ -1,6 +1,7 @@
 """Students' answers, from a table with a row for each student or from one student's YAML."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -183,6 +184,8 @@ class _HeaderFinder:
                 )
         answers = {label: columns[0] for label, columns in header.questions.items()}
         identities = self._identities(header, titles, set(answers.values()))
+        lengths = Counter(len(row.cells) for row in rows if row.number >= header.row.number)
+        usual = max(lengths, key=lengths.__getitem__)
         for row in rows:
             if row.number <= header.row.number or row.cells == header.row.cells:
                 continue
@@ -193,13 +196,12 @@ class _HeaderFinder:
             )
             if row.fault:
                 found.flags.append(row.fault)
-            if not ragged and (
-                (len(row.cells) > len(titles) and any(cells[len(titles) :]))
-                or len(row.cells) <= max(answers.values())
-            ):
+            # Some tools end every row with a separator. One row that does so has more likely been shifted.
+            too_long = len(row.cells) > len(titles) and (any(cells[len(titles) :]) or len(row.cells) != usual)
+            if not ragged and (too_long or len(row.cells) <= max(answers.values())):
                 found.flags.append(
                     f"The row has {len(row.cells)} cells and the header has {len(titles)}, so answers may be "
-                    "in the wrong columns."
+                    "in the wrong columns. Put quotes around an answer that holds a comma."
                 )
             if not any(identity.values()):
                 found.flags.append("The row has no name.")

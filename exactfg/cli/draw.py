@@ -53,7 +53,7 @@ def command(
     from exactfg.questions.reading import read_conditions
 
     format_of(output)
-    latex = latex_names(labels, "--label")
+    latex = options.latex_names(labels, "--label")
     if steps and (question or evidence):
         raise ModelError("The evidence or the question sets the number of steps. Leave out --steps.")
     opened = options.open_model(model, values)
@@ -77,14 +77,6 @@ def command(
             picture = draw(graph, kind, labels=latex, order=choices["order"], **keywords)
     picture.save(output)
     click.echo(f"Wrote {output}.", err=True)
-
-
-def latex_names(pairs: tuple[str, ...], option: str) -> dict[str, str]:
-    """The LaTeX for each name, from the values of an option such as `--label f1=\\phi`."""
-    latex = {name.strip(): text for name, _, text in (pair.partition("=") for pair in pairs)}
-    if not all(latex.values()):
-        raise click.BadParameter(r"write it as NAME=LATEX, such as 'f1=\phi'.", param_hint=option)
-    return latex
 
 
 def _sequence(evidence: tuple[str, ...]) -> Any:

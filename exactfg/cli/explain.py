@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from exactfg.cli import options
-from exactfg.cli.draw import latex_names
 
 
 @click.command("explain", short_help="Write a worked solution.")
@@ -63,12 +62,13 @@ def command(
     \b
     exactfg explain voting "P(Voting | Favorite=Trump)" -o solution.tex
     """
+    from exactfg.cli.output import together
     from exactfg.derivations import explain, write_up
     from exactfg.derivations.document import format_of
 
     if output is not None:
         format_of(output)
-    latex = latex_names(names, "--name")
+    latex = options.latex_names(names, "--name")
     opened = options.open_model(model, values)
     choices = {key: keywords.pop(key) for key in ("method", "order", "root")}
     if vary:
@@ -86,16 +86,14 @@ def command(
     if keywords["worksheet"]:
         click.echo(f"Wrote the worksheet {output}.", err=True)
         return
-    blocks = [_answered(opened, text.strip(), choices) for text in questions]
-    click.echo(("\n\n" if any("\n" in block for block in blocks) else "\n").join(blocks))
+    click.echo(together([_answered(opened, text.strip(), choices) for text in questions]))
     click.echo(f"Wrote {output}. {_checked(document.checks, len(questions), choices['method'])}", err=True)
 
 
 def _answered(model: Any, text: str, choices: dict[str, Any]) -> str:
     """A question with its exact answer. One that has none is still worth a write-up, so that is no error."""
-    from exactfg.cli.output import as_text
+    from exactfg.cli.output import as_text, paths
     from exactfg.errors import ImpossibleEvidence, TooLarge
-    from exactfg.graphs.structure import separated
     from exactfg.questions.answers import answer
     from exactfg.questions.methods import run_for
     from exactfg.questions.reading import read_question
@@ -111,8 +109,7 @@ def _answered(model: Any, text: str, choices: dict[str, Any]) -> str:
         found = answer(graph, question, **(choices if question.inner or question.nodes else {}))
     except (ImpossibleEvidence, TooLarge) as error:
         return f"{text}: {error.message}"
-    path = f"\n{separated(graph, *question.nodes)!r}" if question.kind == "independent" else ""
-    return as_text(text, found) + path
+    return as_text(text, found) + paths(graph, question)
 
 
 def _checked(checks: int, questions: int, method: str | None) -> str:

@@ -68,3 +68,11 @@ def open_graph(
     from exactfg.questions.reading import read_conditions
 
     return read_conditions(open_model(model, values), evidence)
+
+
+def latex_names(pairs: tuple[str, ...], option: str) -> dict[str, str]:
+    """The LaTeX for each name, from the values of an option such as `--label f1=\\phi`."""
+    latex = {name.strip(): text for name, _, text in (pair.partition("=") for pair in pairs)}
+    if not all(latex.values()):
+        raise click.BadParameter(r"write it as NAME=LATEX, such as 'f1=\phi'.", param_hint=option)
+    return latex

@@ -10,9 +10,12 @@ import sympy
 from exactfg.algebra.numbers import Formula
 from exactfg.algebra.printing import beside_decimal, decimal_text, exact_text
 from exactfg.errors import TooLarge, UndecidedComparison
+from exactfg.graphs.structure import separated
 from exactfg.inference.assignments import Assignment, Best, assignment_text
 from exactfg.model.distribution import Weights
+from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.shown import text_table
+from exactfg.questions.question import Question
 
 _TIES_LISTED = 100
 
@@ -33,6 +36,16 @@ def as_text(title: str, answer: Any) -> str:
     if isinstance(answer, Best):
         return f"{title}\n{answer!r}"
     return f"{title} = {beside_decimal(answer)}{_proviso(answer)}"
+
+
+def paths(model: FactorGraph, question: Question) -> str:
+    """The lines that explain the answer to a question about separation."""
+    return f"\n{separated(model, *question.nodes)!r}" if question.kind == "independent" else ""
+
+
+def together(answers: list[str]) -> str:
+    """Several answers, with blank lines between them unless each is one line."""
+    return ("\n\n" if any("\n" in answer for answer in answers) else "\n").join(answers)
 
 
 def as_json(answer: Any) -> dict[str, Any]:

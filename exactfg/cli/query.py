@@ -35,7 +35,6 @@ def command(
     multiplications(P(A)) the operations that a question takes
     """
     from exactfg.cli import output
-    from exactfg.graphs.structure import separated
     from exactfg.questions.answers import answer
     from exactfg.questions.reading import read_conditions, read_question
 
@@ -55,7 +54,7 @@ def command(
         return
     blocks = []
     for text, graph, question in asked:
-        blocks.append(output.as_text(text, answer(graph, question, **choices)))
-        if question.kind == "independent":
-            blocks[-1] += f"\n{separated(graph, *question.nodes)!r}"
-    click.echo(("\n\n" if any("\n" in block for block in blocks) else "\n").join(blocks))
+        blocks.append(
+            output.as_text(text, answer(graph, question, **choices)) + output.paths(graph, question)
+        )
+    click.echo(output.together(blocks))

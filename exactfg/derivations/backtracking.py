@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from exactfg.derivations.numerals import arithmetic, chain
 from exactfg.derivations.pages import blocks
-from exactfg.derivations.pages.blocks import Case, Line, Working, counted, listed, say
+from exactfg.derivations.pages.blocks import Case, Line, Working, listed, say
 from exactfg.derivations.pages.formulas import (
     BLANK,
     COMMA,
@@ -13,6 +13,7 @@ from exactfg.derivations.pages.formulas import (
     words,
 )
 from exactfg.derivations.steps import Narrator
+from exactfg.errors import counted
 from exactfg.inference.backtracking import Choice
 from exactfg.plans.steps import PARTITION, Step
 

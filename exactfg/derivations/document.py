@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from exactfg import files
-from exactfg.derivations.pages.blocks import Block, Paragraph, counted
+from exactfg.derivations.pages.blocks import Block, Paragraph
 from exactfg.derivations.pages.html import html
 from exactfg.derivations.pages.latex import latex
 from exactfg.derivations.pages.markdown import markdown
 from exactfg.drawing.names import unsettable
 from exactfg.drawing.tex import compile_pdf
-from exactfg.errors import ExactFGError, excerpt, notify
+from exactfg.errors import ExactFGError, counted, excerpt, notify
 
 FORMATS = (".tex", ".md", ".html", ".pdf")
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from exactfg.algebra.numbers import as_sympy
 from exactfg.derivations.document import CHECK
-from exactfg.derivations.pages.blocks import Text, counted, listed, plain, say
+from exactfg.derivations.pages.blocks import Text, listed, plain, say
 from exactfg.derivations.pages.formulas import Tex
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.trellises import CHAIN_METHODS
-from exactfg.errors import ExactFGError, TooLarge, UndecidedComparison
+from exactfg.errors import ExactFGError, TooLarge, UndecidedComparison, counted
 from exactfg.inference.run import Run
 from exactfg.model.given import Given
 from exactfg.oracle.brute_force import equal

@@ -7,13 +7,13 @@ from exactfg.derivations.methods import tell_all
 from exactfg.derivations.notation import probability, scripted
 from exactfg.derivations.numerals import divided, quotient
 from exactfg.derivations.opening import MOST_NODES
-from exactfg.derivations.pages.blocks import Line, counted, plain
+from exactfg.derivations.pages.blocks import Line, plain
 from exactfg.derivations.pages.formulas import call, words
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.steps import Narrator
 from exactfg.derivations.tables import PlanTables
 from exactfg.drawing.graphs import factor_graph
-from exactfg.errors import TooLarge
+from exactfg.errors import TooLarge, counted
 from exactfg.inference.loopy import Approximation
 from exactfg.inference.workings import Workings
 from exactfg.plans.steps import Contract, Ref, Step

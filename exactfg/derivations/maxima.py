@@ -23,7 +23,7 @@ from exactfg.derivations.pages.formulas import (
 from exactfg.derivations.readings import finish, is_impossible
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.steps import Narrator
-from exactfg.inference.assignments import Best
+from exactfg.inference.assignments import MOST_TIES, Best
 from exactfg.inference.best import top_k
 from exactfg.inference.queries import partition
 from exactfg.model.bayes_net import BayesNet
@@ -31,7 +31,6 @@ from exactfg.model.given import Given
 from exactfg.oracle.enumeration import Enumeration
 from exactfg.plans.steps import PARTITION
 
-MOST_TIES = 8
 _MOST_SETTINGS = 200
 
 

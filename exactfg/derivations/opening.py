@@ -5,7 +5,7 @@ from itertools import islice, product
 from typing import Any
 
 from exactfg.derivations.notation import EVIDENCE, probability
-from exactfg.derivations.pages.blocks import Block, Line, Table, Tables, Text, counted, listed, plain, say
+from exactfg.derivations.pages.blocks import Block, Line, Table, Tables, Text, listed, plain, say
 from exactfg.derivations.pages.formulas import (
     BESIDE,
     COMMA,
@@ -22,6 +22,7 @@ from exactfg.derivations.pages.formulas import (
 from exactfg.derivations.sheet import Sheet
 from exactfg.drawing.graphs import bayes_net, markov_net
 from exactfg.drawing.picture import Picture
+from exactfg.errors import counted
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
@@ -43,7 +44,7 @@ def describe_model(
 ) -> None:
     """The section on a Bayes net or a Markov network. A question about the graph alone needs no `tables`."""
     notation, given = sheet.notation, Given.of(model)
-    sheet.heading("The model", 1)
+    sheet.begin_model()
     variables = ends(notation.names(model.variables), 8)
     left = probability(
         variables if width(tuple(variables)) < 24 else [variables[0], r"\dots ", variables[-1]]

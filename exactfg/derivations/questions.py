@@ -46,6 +46,8 @@ class Task:
     rounds: int = 5
     initial: bool = False
     """For a count of operations: products start from 1, and sums from 0."""
+    model: Any = None
+    """The question's own model, if it is not about the sheet's."""
     chain: Mapping[str, int] | None = None
     """For an HMM or a linear-chain CRF: the step of each hidden variable."""
 
@@ -209,4 +211,4 @@ def solve_by(sheet: Sheet, run: Run, question: Question, logs: bool = False, cli
             raise ModelError(f"{question.variables[-1]} is observed, so it is not eliminated. Leave it out.")
         weights.one_table(narrator, Ref("eliminated", question.variables[-1:]))
     else:
-        weights.one_table(narrator, weights.message_between(run, *question.nodes))
+        weights.one_table(narrator, run.message_ref(*question.nodes))

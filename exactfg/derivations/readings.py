@@ -8,13 +8,14 @@ from exactfg.algebra.table import Scope
 from exactfg.derivations.ending import state_check
 from exactfg.derivations.methods import case_heading, derive, tell_all
 from exactfg.derivations.numerals import Numeral
-from exactfg.derivations.pages.blocks import counted, listed
+from exactfg.derivations.pages.blocks import listed
 from exactfg.derivations.pages.formulas import (
     words,
 )
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.steps import Narrator
 from exactfg.derivations.tables import PlanTables, Positions
+from exactfg.errors import counted
 from exactfg.model.distribution import Weights
 from exactfg.plans import steps as plan
 from exactfg.plans.steps import PARTITION, Contract, Ref

@@ -9,7 +9,7 @@ import sympy
 from exactfg.derivations.maxima import assignment, regions
 from exactfg.derivations.numerals import Numeral, arithmetic, divided, quotient
 from exactfg.derivations.opening import describe_evidence, describe_model, meet
-from exactfg.derivations.pages.blocks import Line, Paragraph, Side, Step, Text, counted, say
+from exactfg.derivations.pages.blocks import Line, Paragraph, Side, Step, Text, say
 from exactfg.derivations.pages.formulas import (
     ABOUT,
     BLANK,
@@ -23,7 +23,7 @@ from exactfg.derivations.pages.formulas import (
 from exactfg.derivations.questions import Task, method_name, solve
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.statements import wanted
-from exactfg.errors import ModelError, excerpt
+from exactfg.errors import ModelError, counted, excerpt
 from exactfg.inference.best import most_probable
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph

@@ -10,7 +10,7 @@ from exactfg.derivations.notation import INPUT, probability, scripted
 from exactfg.derivations.numerals import Numeral, arithmetic
 from exactfg.derivations.opening import describe_symbols, describe_tables, graph_figure
 from exactfg.derivations.pages import blocks
-from exactfg.derivations.pages.blocks import Case, Line, Working, counted, listed, say
+from exactfg.derivations.pages.blocks import Case, Line, Working, listed, say
 from exactfg.derivations.pages.formulas import (
     BESIDE,
     BLANK,
@@ -25,6 +25,7 @@ from exactfg.derivations.pages.formulas import (
     words,
 )
 from exactfg.derivations.sheet import Sheet
+from exactfg.errors import counted
 from exactfg.model.crf import CRF, Potential
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.hmm import HMM
@@ -76,7 +77,7 @@ def describe_hmm(sheet: Sheet, hmm: HMM) -> None:
         scripted(output, "t"),
     )
     captions = probability([first]), probability([now], [before]), probability([seen], [now])
-    sheet.heading("The model", 1)
+    sheet.begin_model()
     sheet.say(f"The hidden Markov model has {counted(len(hmm.states), 'state')} and "
               f"{counted(len(hmm.outputs), 'output')}. Over {{}} steps its joint distribution is", "T")  # fmt: skip
     products = (rf"\prod_{{t={hmm.start + 1}}}^{{T}} ", captions[1]), (r"\prod_{t=1}^{T} ", captions[2])
@@ -126,7 +127,7 @@ def describe_crf(sheet: Sheet, crf: CRF) -> None:
     notation = sheet.notation
     notation.conditional, notation.unknowns = True, "labelling"
     sheet.meet(crf.symbols, (feature.entry for feature in crf.features))
-    sheet.heading("The model", 1)
+    sheet.begin_model()
     sheet.say(
         "The conditional random field gives the labels {} of an input {} the probability",
         r"\mathbf{y}",

@@ -19,14 +19,13 @@ from exactfg.derivations.pages.blocks import (
     Table,
     Tables,
     Text,
-    counted,
     listed,
     plain,
     say,
 )
 from exactfg.derivations.pages.formulas import BLANK, EQUALS, LONG_BLANK, Tex
 from exactfg.drawing.picture import Picture
-from exactfg.errors import TooLarge, UnknownName
+from exactfg.errors import TooLarge, UnknownName, counted
 
 T = TypeVar("T")
 
@@ -48,6 +47,13 @@ class Sheet:
         self._said: set[Hashable] = set()
         self._known: list[str] = []
         self._after_model = 0
+
+    def begin_model(self) -> None:
+        """The heading of a model. Nothing that was derived for an earlier one holds for it."""
+        self.heading("Another model" if self._after_model else "The model", 1)
+        self.derived.clear()
+        self.verified.clear()
+        self._said.clear()
 
     def meet(self, names: Iterable[str], entries: Iterable[Entry] | None = None) -> None:
         """Take the letters in use, and the style of numbers, from a model."""

@@ -6,7 +6,7 @@ from itertools import islice, product
 from exactfg.algebra.table import Scope
 from exactfg.derivations.numerals import Numeral, arithmetic, chain, quotient, vector
 from exactfg.derivations.pages import blocks
-from exactfg.derivations.pages.blocks import Case, Line, Side, Text, Working, counted, say
+from exactfg.derivations.pages.blocks import Case, Line, Side, Text, Working, say
 from exactfg.derivations.pages.formulas import (
     BESIDE,
     BLANK,
@@ -25,6 +25,7 @@ from exactfg.derivations.pages.formulas import (
     width,
 )
 from exactfg.derivations.tables import PlanTables, Positions
+from exactfg.errors import counted
 from exactfg.plans.steps import Add, Contract, Divide, Ref, Restrict, Step
 
 _LONGEST_VECTOR, _WIDEST_INLINE = 12, 22

@@ -9,7 +9,7 @@ import networkx as nx
 from exactfg.algebra.printing import digits
 from exactfg.derivations.cliques import edge, triangulation_figure
 from exactfg.derivations.opening import graph_figure
-from exactfg.derivations.pages.blocks import Line, Step, Text, counted, listed, plain, say
+from exactfg.derivations.pages.blocks import Line, Step, Text, listed, plain, say
 from exactfg.derivations.pages.formulas import (
     BLANK,
     COMMA,
@@ -25,6 +25,7 @@ from exactfg.derivations.pages.formulas import (
 )
 from exactfg.derivations.sheet import Sheet
 from exactfg.derivations.steps import Narrator
+from exactfg.errors import counted
 from exactfg.graphs.structure import Junction, Path, Separation, markov_blanket
 from exactfg.inference.run import Run
 from exactfg.model.bayes_net import BayesNet

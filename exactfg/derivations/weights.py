@@ -17,7 +17,6 @@ from exactfg.derivations.pages.formulas import (
 from exactfg.derivations.readings import by_clamping, finish, listed_cells, note_rest, number_at, reading
 from exactfg.derivations.steps import Narrator
 from exactfg.derivations.tables import Positions
-from exactfg.inference.run import Run, node_name
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.distribution import Weights
 from exactfg.oracle.enumeration import Enumeration
@@ -91,11 +90,3 @@ def one_table(narrator: Narrator, ref: Ref) -> None:
 
     box_table(narrator, tables.scope(ref), lambda: run.table(ref), left)
     state_check(sheet, run.given, lambda _: (), run)
-
-
-def message_between(run: Run, source: Any, target: Any) -> Ref:
-    """The table of a message whose ends a question names."""
-    run.message(source, target)
-    ends = tuple(run.tree.find(end) if run.tree else node_name(run.model, end) for end in (source, target))
-    refs: list[Ref] = [step.output for step in run.steps if step.output[:2] == ("message", ends)]
-    return refs[0]

@@ -42,6 +42,9 @@ class Asked(NamedTuple):
     task: Task = Task(None)
     sequence: Any = None
 
+    def model(self, default: Any) -> Any:
+        return default if self.task.model is None else self.task.model
+
 
 def explain(result: Any, *variables: Any, **options: Unpack[Keywords]) -> Document:
     r"""The working behind a result, as a `Document`. `write_up` lists the options.
@@ -134,7 +137,7 @@ def write_up(
     """One solution sheet for some questions, which refers back to what it has already derived.
 
     A question is text, or a dict with `question` and any of `label`, `points`, `method`, `order`, `root`,
-    `rounds` and, for a count of operations, `initial`.
+    `rounds`, a `model` of its own and, for a count of operations, `initial`.
     Besides the exact methods, `method` may be max-sum, enumeration or loopy. The options are:
 
         title       the heading of the document
@@ -155,7 +158,7 @@ def write_up(
     if not raw:
         raise ModelError("There is no question to write up. Give one, as in write_up(model, 'P(A | B=b)').")
     tasks = [Task.read(each, method=method, order=order, root=root, rounds=rounds) for each in raw]
-    _answer(sheet, model, [_read(model, task) for task in tasks])
+    _answer(sheet, model, [_read(model if task.model is None else task.model, task) for task in tasks])
     return sheet.finish()
 
 
@@ -170,21 +173,28 @@ def _read(model: Any, task: Task) -> Asked:
 def _answer(sheet: Sheet, model: Any, questions: Sequence[Asked]) -> None:
     """One question by itself, or several, each under its own heading."""
     first = questions[0]
-    if isinstance(model, HMM | CRF):
-        for asked in questions:
-            sequences.name_steps(sheet, model, asked.graph)
+    default, model = model, first.model(model)
+    for asked in questions:
+        if isinstance(asked.model(default), HMM | CRF):
+            sequences.name_steps(sheet, asked.model(default), asked.graph)
     if len(questions) == 1 and first.task.label is None and first.task.points is None:
         _open(sheet, model, first, method_name(*first[:3]))
         solve(sheet, *first[:3])
         return
     _describe(sheet, model, (), any(each.question.kind not in GRAPH_ONLY for each in questions), True)
-    overview = [
-        Step(f"{number}.", _statement(sheet, model, each)) for number, each in enumerate(questions, 1)
-    ]
-    if all(each.task.label is None for each in questions) and len(questions) > 1:
+    if (
+        all(each.task.label is None and each.model(default) is model for each in questions)
+        and len(questions) > 1
+    ):
+        overview = [
+            Step(f"{number}.", _statement(sheet, model, each)) for number, each in enumerate(questions, 1)
+        ]
         sheet.put_first(Heading(1, plain("Questions")), *overview)
     for number, asked in enumerate(questions, 1):
         try:
+            if asked.model(default) is not model and asked.model(default) != model:
+                model = asked.model(default)
+                _describe(sheet, model, (), tables=True, picture=True)
             sheet.heading(_heading(number, asked.task), 1)
             way = method_name(*asked[:3])
             sheet.add(Paragraph(_statement(sheet, model, asked) + f" Use {way}." * bool(way)))

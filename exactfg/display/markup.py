@@ -12,9 +12,8 @@ from markupsafe import Markup
 
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import decimal_text, exact_text
-from exactfg.derivations.pages.blocks import counted
 from exactfg.drawing.picture import Picture
-from exactfg.errors import TooLarge
+from exactfg.errors import TooLarge, counted
 
 MOST_ROWS, MOST_COLUMNS, MOST_TABLES = 32, 12, 20
 MOST_TERMS = 200

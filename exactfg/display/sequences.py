@@ -7,13 +7,12 @@ from typing import Any
 from markupsafe import Markup
 
 from exactfg.algebra.printing import entry_text
-from exactfg.derivations.maxima import MOST_TIES
-from exactfg.derivations.pages.blocks import counted
 from exactfg.display import markup
 from exactfg.display.markup import MOST_COLUMNS, block, heading, note, table
 from exactfg.display.views import value, view, written
 from exactfg.drawing.choose import draw
-from exactfg.errors import UndecidedComparison, listing
+from exactfg.errors import UndecidedComparison, counted, listing
+from exactfg.inference.assignments import MOST_TIES
 from exactfg.inference.hmm import ForwardBackward, Viterbi
 from exactfg.inference.trellis import Trellis
 from exactfg.model.crf import CRF

@@ -7,16 +7,14 @@ from itertools import islice, product
 from markupsafe import Markup
 
 from exactfg.algebra.printing import entry_text
-from exactfg.derivations.maxima import MOST_TIES
-from exactfg.derivations.pages.blocks import counted
 from exactfg.display import markup
 from exactfg.display.markup import MOST_COLUMNS, MOST_ROWS, block, heading, note, table
 from exactfg.drawing.charts import shares
 from exactfg.drawing.choose import draw
-from exactfg.errors import UndecidedComparison, listing
+from exactfg.errors import UndecidedComparison, counted, listing
 from exactfg.graphs.clique_tree import CliqueTree
 from exactfg.graphs.structure import Separation
-from exactfg.inference.assignments import Assignment, Best, assignment_text
+from exactfg.inference.assignments import MOST_TIES, Assignment, Best, assignment_text
 from exactfg.inference.run import Run
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.distribution import Marginals, Weights
@@ -37,7 +35,9 @@ def view(thing: object) -> Markup:
 
 @view.register
 def _factor(factor: Factor) -> Markup:
-    return written(factor, factor.title)
+    # A Bayes net names its tables after the child, whose states then go across so that each row sums to 1.
+    is_conditional = bool(factor.scope) and factor.name == f"f_{factor.scope[0]}"
+    return written(factor, factor.title, across=0 if is_conditional else -1)
 
 
 def written(factor: Factor, title: str, across: int = -1) -> Markup:

@@ -17,7 +17,8 @@ from exactfg.model.given import Given
 from exactfg.model.shown import Shown
 from exactfg.model.variable import State
 
-_TIES_SHOWN = 8
+MOST_TIES = 8
+"""Ties that are shown beside a best assignment."""
 
 
 def assignment_text(assignment: Mapping[str, State]) -> str:
@@ -121,12 +122,12 @@ class Best(Assignment):
     def text(self, spell: Callable[[Mapping[str, State]], str]) -> str:
         """The assignment with its weight, probability and first few ties, each as `spell` gives it."""
         try:
-            first, *others = map(spell, islice(self.ties, _TIES_SHOWN + 2))
+            first, *others = map(spell, islice(self.ties, MOST_TIES + 2))
         except UndecidedComparison:
             return "\n".join(map(str, self.regions))
         lines = [first, f"weight {beside_decimal(self.weight)}"]
         # The total weight can be far beyond the budget though the best is easy to find, as in a CRF.
         with suppress(TooLarge):
             lines.append(f"probability {beside_decimal(self.probability)}")
-        lines += [f"tied with {other}" for other in others[:_TIES_SHOWN]]
-        return "\n".join(lines + ["and more ties"] * (len(others) > _TIES_SHOWN))
+        lines += [f"tied with {other}" for other in others[:MOST_TIES]]
+        return "\n".join(lines + ["and more ties"] * (len(others) > MOST_TIES))

@@ -14,7 +14,7 @@ from exactfg.inference.workings import Workings, outline_of
 from exactfg.model.distribution import Marginals, Weights
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords
-from exactfg.model.shown import Shown, text_table
+from exactfg.model.shown import Shown, Text, text_table
 from exactfg.plans.cost import Cost, count_steps
 from exactfg.plans.loopy import plan_loopy
 from exactfg.plans.steps import belief, message
@@ -77,7 +77,7 @@ class Approximation(Shown):
             for name, table in self.beliefs.items()
             for state, value in table.items()
         ]
-        return text_table(["variable", "state", "approximate belief", "true marginal"], rows)
+        return Text(text_table(["variable", "state", "approximate belief", "true marginal"], rows))
 
     @property
     def cost(self) -> Cost:

@@ -87,6 +87,10 @@ class Run(Shown):
 
     def message(self, source: Any, target: Any, case: Mapping[str, State] | None = None) -> Weights:
         """The unnormalised message between two neighbours. Cutset conditioning has one for each `case`."""
+        return self.table(self.message_ref(source, target, case))
+
+    def message_ref(self, source: Any, target: Any, case: Mapping[str, State] | None = None) -> Ref:
+        """The name of that message in the plan."""
         if self.method == "elimination":
             raise ModelError("Elimination passes no messages. Its new factors are in .new_factors.")
         ref = message(self._node(source), self._node(target), self._case(case))
@@ -94,7 +98,7 @@ class Run(Shown):
             sent = [step.output.names for step in self.steps if step.output.role == "message"]
             near = dict.fromkeys(to for origin, to in sent if origin == ref.names[0])
             raise UnknownName.among(ref.names[1], near, "neighbour", ref.names[0])
-        return self.table(ref)
+        return ref
 
     def belief(self, node: Any, case: Mapping[str, State] | None = None) -> Weights:
         """The product of a node's own tables and all messages to it: for a clique, its calibrated table."""

@@ -13,7 +13,7 @@ from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import entry_text
 from exactfg.algebra.rings import ring_for
 from exactfg.algebra.table import Array, Scope, Table
-from exactfg.errors import ExactFGError, ModelError, UnknownName, listing
+from exactfg.errors import ExactFGError, ModelError, UnknownName, counted, listing
 from exactfg.limits import MAX_SCOPE, check_cells
 from exactfg.model.shown import Shown, text_table
 from exactfg.model.variable import State, Variable, label
@@ -84,7 +84,7 @@ class Factor(Shown):
         for variable, length in zip(self._declared, shape, strict=True):
             if variable is not None and len(variable) != length:
                 raise ModelError(
-                    f"the table has {length} entr{'y' if length == 1 else 'ies'} along the axis of {variable.name}, "
+                    f"the table has {counted(length, 'entry', 'entries')} along the axis of {variable.name}, "
                     f"which has {len(variable)} states. The axes follow the scope: {listing(scope)}."
                 )
         numerators = self._entries.numerators

@@ -10,7 +10,7 @@ import sympy
 
 from exactfg.algebra.parameter import Parameter
 from exactfg.collector import collector_paused
-from exactfg.errors import ModelError, UnknownName, excerpt, listing
+from exactfg.errors import ModelError, UnknownName, counted, excerpt, listing
 from exactfg.model.factor import Factor
 from exactfg.model.shown import Shown
 from exactfg.model.variable import State, Variable, label
@@ -186,8 +186,8 @@ class FactorGraph(Shown):
         return type(self), (self._variables, self.factors, self._parameters)
 
     def __repr__(self) -> str:
-        counts = ((len(self._variables), "variable"), (len(self._factors), "factor"))
-        return f"<{type(self).__name__}: {', '.join(f'{n} {what}' + 's' * (n != 1) for n, what in counts)}>"
+        variables, factors = counted(len(self._variables), "variable"), counted(len(self._factors), "factor")
+        return f"<{type(self).__name__}: {variables}, {factors}>"
 
     def __str__(self) -> str:
         states = [f"{name}: {listing(variable.labels)}" for name, variable in self._variables.items()]

@@ -53,8 +53,8 @@ class Given:
             )
         if not isinstance(model, FactorGraph):
             raise ModelError(
-                f"{excerpt(model if isinstance(model, str) else repr(model))} is not a FactorGraph or a BayesNet. Open a file with load(path), "
-                "unroll an HMM with .unroll(length), or condition a CRF with .given(x)."
+                f"{excerpt(model if isinstance(model, str) else repr(model))} is not a FactorGraph or a BayesNet. "
+                "Open a file with load(path), unroll an HMM with .unroll(length), or condition a CRF with .given(x)."
             )
         observed, forced = read_assignment(model, evidence, "evidence"), read_assignment(model, do, "do")
         soft = {}

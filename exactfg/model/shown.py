@@ -18,6 +18,15 @@ class Shown:
         return html
 
 
+class Text(str):
+    """Text that shows as itself at a prompt, with no quotes."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 def text_table(header: Sequence[str], rows: Iterable[Sequence[str]], count: int | None = None) -> str:
     """Aligned columns under a rule. Given the `count` of rows, a long table is cut and says so."""
     lines = [header, *islice(rows, None if count is None else _MOST_ROWS)]

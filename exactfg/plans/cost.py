@@ -12,7 +12,7 @@ STEP_BYTES = 1000
 """What a step and its table take before the table has any entries."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Cost:
     """The operations in an algorithm's equations, and under `enumeration` those of brute force.
 
@@ -32,11 +32,11 @@ class Cost:
             *(ours + times * theirs for ours, theirs in zip(astuple(self)[:4], astuple(other), strict=False))
         )
 
-    def __str__(self) -> str:
-        counts = {"multiplication": self.multiplications, "addition": self.additions}
-        counts |= {
-            name: n for name, n in (("comparison", self.comparisons), ("division", self.divisions)) if n
-        }
+    def __repr__(self) -> str:
+        counts = dict(
+            zip(("multiplication", "addition", "comparison", "division"), astuple(self), strict=False)
+        )
+        counts = {name: n for name, n in counts.items() if n or name == "multiplication"}
         text = ", ".join(f"{count_text(n)} {name}" + "s" * (n != 1) for name, n in counts.items())
         return f"{text} (enumeration: {self.enumeration})" if self.enumeration else text
 

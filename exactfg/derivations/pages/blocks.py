@@ -47,11 +47,6 @@ def listed(items: Sequence[Tex | Text], most: int = 16) -> Text:
     return say(" and ".join(filter(None, [", ".join(slots[:-1]), *slots[-1:]])), *items)
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """1 step, 2 steps."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 class Side(NamedTuple):
     """One link of a chain of equations, such as `= 0.3 · 0.5` or `≈ 0.15`."""
 
