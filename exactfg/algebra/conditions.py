@@ -22,10 +22,9 @@ class Divisors:
 
     def including(self, divisor: Polynomial) -> "Divisors":
         """These and one more."""
-        if divisor.is_constant():
+        if divisor.is_constant() or divisor in self.polynomials:
             return self
-        divisor = divisor.primitive()[1]
-        return self if divisor in self.polynomials else Divisors(self.signs, (*self.polynomials, divisor))
+        return Divisors(self.signs, (*self.polynomials, divisor))
 
     @cached_property
     def are_never_zero(self) -> bool:
@@ -56,7 +55,7 @@ class Divisors:
             if not value or (target.is_constant(value) and signs.is_zero(value)):
                 raise ModelError(
                     f"The result is not defined at {image}, since it divides by "
-                    f"{forms.brief(source, divisor)}, which is 0 there. Choose other values."
+                    f"{forms.brief(source, divisor.primitive()[1])}, which is 0 there. Choose other values."
                 )
             left = left.including(value)
         for weight, value in zip(self.signs.weights, weights, strict=True):

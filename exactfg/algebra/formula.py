@@ -43,6 +43,13 @@ def quotient(top: Polynomial, bottom: Polynomial, divisors: Divisors) -> Number:
     return Quotient(above, below, divisors)
 
 
+def complement(number: Number) -> Number:
+    """1 - number. It is in lowest terms if the number is, since gcd(b - a, b) = gcd(a, b)."""
+    if isinstance(number, Quotient):
+        return Quotient(number._bottom - number._top, number._bottom, number._divisors)
+    return 1 - as_sympy(number)
+
+
 class Quotient(Formula):
     """An exact result with symbols or irrational constants in it.
 

@@ -1,7 +1,7 @@
 """The ring for tables with symbols or irrational constants: polynomials over one denominator."""
 
 import weakref
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from flint import fmpz_mpoly
 from exactfg.algebra import forms, sparse
 from exactfg.algebra.conditions import Divisors
 from exactfg.algebra.entries import Entries
-from exactfg.algebra.formula import quotient
+from exactfg.algebra.formula import complement, quotient
 from exactfg.algebra.generators import Generators
 from exactfg.algebra.numbers import Number, as_sympy, rational
 from exactfg.algebra.parameter import Parameter
@@ -40,8 +40,7 @@ class Polynomials(Ring):
         self.generators = generators = Generators(values)
         self.ratios = [generators.ratio(value) for value in values if not value.is_Rational]
         """The entries that are not rational."""
-        ranges = {name: each.range for name, each in parameters.items() if each.range}
-        self.signs = Signs(generators, ranges, self._weights())
+        self.signs = Signs.within(generators, parameters, self._weights())
         self._divisors = Divisors(self.signs, tuple(generators.divisors))
         self._cleared: dict[Any, tuple[Array, Polynomial, int]] = {}
         self._unsigned: list[Polynomial] = []
@@ -75,6 +74,13 @@ class Polynomials(Ring):
         if fmpz_mpoly not in (type(numerator), type(denominator)) and not self._divisors.polynomials:
             return rational(numerator, denominator)
         return quotient(self.polynomial(numerator), self.polynomial(denominator), self._divisors)
+
+    def shares(self, elements: Sequence[Any], total: Any) -> list[Number]:
+        # Two shares need one gcd. With other generators than symbols, each share picks its own shortest form.
+        if len(elements) == 2 and all(value.is_Symbol for value in self.generators.values):
+            first = self.quotient(elements[0], total)
+            return [first, complement(first)]
+        return super().shares(elements, total)
 
     def ratio_of(self, above: Table, below: Table) -> Number:
         """The ratio of two tables of one cell. Their denominators mostly cancel, so that is done first."""

@@ -16,6 +16,7 @@ from exactfg.algebra.forms import brief
 from exactfg.algebra.generators import Generators
 from exactfg.algebra.isolation import real_roots
 from exactfg.algebra.numbers import rational
+from exactfg.algebra.parameter import Parameter
 from exactfg.algebra.powers import Power
 from exactfg.algebra.sparse import Polynomial
 from exactfg.errors import UndecidedComparison
@@ -34,6 +35,13 @@ class Signs:
         self, generators: Generators, ranges: Mapping[str, Range], weights: Sequence[Polynomial] = ()
     ) -> None:
         self.generators, self.ranges, self.weights = generators, ranges, weights
+
+    @classmethod
+    def within(
+        cls, generators: Generators, parameters: Mapping[str, Parameter], weights: Sequence[Polynomial] = ()
+    ) -> "Signs":
+        """The signs within the ranges of a model's parameters."""
+        return cls(generators, {name: each.range for name, each in parameters.items() if each.range}, weights)
 
     @cached_property
     def declared(self) -> "Signs":

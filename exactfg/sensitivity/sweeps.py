@@ -61,7 +61,7 @@ class Sweep:
 
     def signs(self, generators: Generators) -> Signs:
         """Signs of polynomials in these generators, within the interval."""
-        return Signs(generators, {name: p.range for name, p in self.model.parameters.items() if p.range})
+        return Signs.within(generators, self.model.parameters)
 
     def stretches(self) -> tuple[list[tuple[Point, Point]], list[Point]]:
         """The parts of the interval where no entry is negative, and the points where one is not defined."""
