@@ -24,6 +24,7 @@ MAX_ROOT_DEGREE = 2_000
 
 _QUICK = 512
 _RADICAL_BITS = 200
+_SYMPY_DEGREE = 16
 _ROOT = sympy.Dummy("root")
 
 
@@ -75,6 +76,21 @@ class Point:
 
     def __lt__(self, other: "Point") -> bool:
         return self.compare(other) < 0
+
+
+def point_text(value: sympy.Expr) -> str:
+    """A point in full, with ∞ for infinity."""
+    return {sympy.oo: "∞", -sympy.oo: "-∞"}.get(value) or exact_text(value)
+
+
+def interval(low: sympy.Expr, high: sympy.Expr, low_is_open: bool, high_is_open: bool) -> sympy.Set:
+    """The sympy set between two ends that are known to be in order. It is a `FiniteSet` if they are the same."""
+    if low == high:
+        return sympy.FiniteSet(low)
+    # Interval(...) would compare the ends again in floating point, and close ones can fail that.
+    return sympy.Basic.__new__(
+        sympy.Interval, low, high, sympy.S(bool(low_is_open)), sympy.S(bool(high_is_open))
+    )
 
 
 def between(low: Point, high: Point) -> sympy.Rational:
@@ -238,7 +254,9 @@ def _ball_at(function: sympy.Expr, root: RealRoot) -> Ball:
 def _value_at(function: sympy.Expr, irreducible: Any, index: int) -> sympy.Expr:
     polynomial = sympy.Poly(list(map(int, reversed(irreducible.coeffs()))), sympy.Symbol("x"))
     radicals = irreducible.height_bits() <= _RADICAL_BITS
-    return _applied(function, ComplexRootOf(polynomial, index, radicals=radicals))
+    # Some of sympy's algebra, such as `minpoly`, takes no subclass.
+    root_of = ComplexRootOf if irreducible.degree() > _SYMPY_DEGREE else sympy.CRootOf
+    return _applied(function, root_of(polynomial, index, radicals=radicals))
 
 
 def _applied(function: sympy.Expr, root: sympy.Expr) -> sympy.Expr:

@@ -7,7 +7,6 @@ of the range on either side is treated in the same way.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cmp_to_key
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -21,7 +20,7 @@ from exactfg.algebra.generators import Generators
 from exactfg.algebra.numbers import Number, as_sympy
 from exactfg.algebra.polynomials import Polynomials
 from exactfg.algebra.printing import exact_text
-from exactfg.algebra.real_roots import Point, Roots, between
+from exactfg.algebra.real_roots import Point, Roots, between, interval, point_text
 from exactfg.algebra.signs import Signs
 from exactfg.algebra.sparse import Polynomial
 from exactfg.algebra.table import Scope
@@ -31,8 +30,6 @@ from exactfg.inference.best import maximum
 from exactfg.inference.pruning import Pruned
 from exactfg.model.given import Given
 from exactfg.model.variable import State
-
-_INFINITE = {sympy.oo: "∞", -sympy.oo: "-∞"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,10 +57,10 @@ class Region:
     @property
     def interval(self) -> sympy.Set:
         """The values of the symbol, as a sympy interval."""
-        return sympy.Interval(self.low, self.high, self.low_is_open, self.high_is_open)
+        return interval(self.low, self.high, self.low_is_open, self.high_is_open)
 
     def __repr__(self) -> str:
-        low, high = (_INFINITE.get(end) or exact_text(end) for end in (self.low, self.high))
+        low, high = point_text(self.low), point_text(self.high)
         ends = f"{low} {'≤<'[self.low_is_open]} {self.symbol} {'≤<'[self.high_is_open]} {high}"
         return f"{ends}: {assignment_text(self.assignment)}, weight {exact_text(self.weight)}"
 
@@ -196,8 +193,8 @@ def _cells(ring: _AtSample, given: Given, variables: Scope, low: Point, high: Po
         best = maximum(given, variables, ring)
         positions = next(best.ties()) | given.observed
         sample = Point.at(ring.sample)
-        start = max([low, *(point for point in ring.breaks.values() if point < sample)], key=_order)
-        end = min([high, *(point for point in ring.breaks.values() if sample < point)], key=_order)
+        start = max([low, *(point for point in ring.breaks.values() if point < sample)])
+        end = min([high, *(point for point in ring.breaks.values() if sample < point)])
         waiting += [(end, high)] * (end is not high)
         waiting += [_Cell(start, end, positions, best.weight, ring.total)]
         waiting += [(low, start)] * (start is not low)
@@ -221,7 +218,5 @@ def _cut(low: Point, high: Point, points: Sequence[Point]) -> list[Point]:
 
 
 def is_among(point: Point, points: Sequence[Point]) -> bool:
+    """Whether a point is exactly one of some others."""
     return any(point.compare(other) == 0 for other in points)
-
-
-_order = cmp_to_key(Point.compare)

@@ -51,7 +51,7 @@ def _differ_somewhere(a: sympy.Expr, b: sympy.Expr) -> bool:
     for shift, function in enumerate(sorted({call.func for call in gap.atoms(AppliedUndef)}, key=str)):
         gap = gap.replace(function, partial(_some_function, shift))
     symbols = list(sympy.ordered(gap.free_symbols))
-    for reach in (sympy.Rational(1, len(symbols)), 1, -1, 10, -10, 1000) if symbols else (1,):
+    for reach in (sympy.Rational(1, len(symbols)), 1, -1, 10, -10, 1000, 10**6) if symbols else (1,):
         point = {}
         for symbol in symbols:
             value = reach * sympy.Rational(chance.randrange(1, 10007), 10007)

@@ -6,6 +6,7 @@ import sympy
 
 from exactfg.algebra.balls import ball, exact_value, refined
 from exactfg.algebra.printing import beside_decimal, decimal_text, exact_text
+from exactfg.algebra.real_roots import interval, point_text
 from exactfg.model.shown import Shown
 
 _LONGEST = 30
@@ -14,16 +15,20 @@ _LONGEST = 30
 def number_text(number: sympy.Expr, exact: bool = False, alone: bool = False) -> str:
     """The exact value, beside its decimal unless `alone`. Unless `exact`, a long one is just its decimal."""
     if number in (sympy.oo, -sympy.oo):
-        return str(number).replace("oo", "∞")
-    if not exact and number.has(sympy.CRootOf):
-        # The exact text repeats the root's polynomial in every term, and can run to megabytes.
-        for found in refined(lambda: ball(number), 2**15):
-            if found.rel_accuracy_bits() > 64 and (decimal := decimal_text(exact_value(found.mid()))):
-                return f"≈ {decimal[0]}"
-    text = exact_text(number)
-    if exact or len(text) <= _LONGEST or (decimal := decimal_text(number)) is None:
-        return text if alone else beside_decimal(number)
-    return "≈ " * (not decimal[1]) + decimal[0]
+        return point_text(number)
+    # The exact text of a root repeats its polynomial in every term, and can run to megabytes.
+    is_long = not exact and (number.has(sympy.CRootOf) or len(exact_text(number)) > _LONGEST)
+    if is_long and (decimal := _decimal(number)):
+        return "≈ " * (not decimal[1]) + decimal[0]
+    return exact_text(number) if alone else beside_decimal(number)
+
+
+def _decimal(number: sympy.Expr) -> tuple[str, bool] | None:
+    """`decimal_text` from a ball, which keeps its digits when terms all but cancel."""
+    for found in () if number.is_Rational else refined(lambda: ball(number), 2**15):
+        if found.rel_accuracy_bits() > 64 and (decimal := decimal_text(exact_value(found.mid()))):
+            return decimal[0], False
+    return decimal_text(number)
 
 
 class Span(NamedTuple):
@@ -60,8 +65,4 @@ class Spanning(Shown):
     @property
     def interval(self) -> sympy.Set:
         """The interval as a sympy set, which is a `FiniteSet` if it is one point."""
-        low, high, *opens = self.span
-        if low == high:
-            return sympy.FiniteSet(low)
-        # Interval(...) would compare the ends again in floating point, and close ones can fail that.
-        return sympy.Basic.__new__(sympy.Interval, low, high, *(sympy.S(bool(each)) for each in opens))
+        return interval(*self.span)

@@ -121,3 +121,9 @@ def test_each_value_lies_in_a_region_whose_assignment_enumeration_finds_best(mod
             weight, ties = joint.best(*variables)
             assert region.assignment in ties
             assert region.weight.subs("p", value) == weight
+
+
+def test_a_break_point_is_an_algebraic_number_to_sympy():
+    model = fg.FactorGraph({"A": [0, 1]}, [fg.Factor(["A"], ["p**3 + p", 1])])
+    x = sympy.Symbol("x")
+    assert sympy.minpoly(fg.most_probable(model).regions[0].high, x) == x**3 + x - 1

@@ -136,3 +136,10 @@ def test_the_limits_of_a_high_degree_in_an_exponential(weight):
     factors = [fg.Factor(["A"], [f"{k + 1}*{weight} + {k}", f"{k}*{weight} + {k + 1}"]) for k in range(1, 41)]
     found = fg.answer_range(fg.FactorGraph({"A": [0, 1]}, factors), "P(A=0)")
     assert found.interval == sympy.Interval.open(sympy.Rational(1, 42), sympy.Rational(41, 42))
+
+
+def test_the_decimal_of_terms_that_all_but_cancel_is_right():
+    # 2 cosh(x) - 2 = x² + ...
+    factor = fg.Factor(["A"], ["exp(1e-200) + exp(-1e-200) - 2", "p"])
+    found = fg.answer_range(fg.FactorGraph({"A": [0, 1]}, [factor]), "P(A=0)", interval=(1, 2))
+    assert "[≈ 5.00000e-401, ≈ 1.00000e-400]" in repr(found)
