@@ -1,7 +1,8 @@
 """Posteriors as formulas, beside Lea and plain elimination on sympy expressions; and the Ising grid.
 
 Run as `python -m benchmarks.symbols [SECONDS]`. A peer is stopped after SECONDS (10 unless given), and is
-not tried again on that network with more symbols. Each peer's formula is checked against ours at a point.
+not tried again on that network with more symbols. Of the two ways to use sympy, the second is stopped once it
+is clearly the slower. Each peer's formula is checked against ours at a point.
 """
 
 import multiprocessing
@@ -85,7 +86,8 @@ def by_lea(net, target, evidence):
 
 def _report(pipe, peer, point, arguments):
     seconds, answer = peer(*arguments)
-    pipe.send((seconds, answer.xreplace(point)))
+    pipe.send(seconds)
+    pipe.send(answer.xreplace(point))
 
 
 def peer_time(peer, arguments, point, expected, cap):
@@ -97,7 +99,7 @@ def peer_time(peer, arguments, point, expected, cap):
     try:
         if not ours.poll(cap + 1):
             return None
-        seconds, value = ours.recv()
+        seconds, value = ours.recv(), ours.recv()
     finally:
         process.kill()
         process.join()
@@ -126,13 +128,17 @@ def posterior_row(name, net, cap, stopped):
     point = {symbol: sympy.Rational(k + 1, 23) for k, symbol in enumerate(net.symbols.values())}
     peers = {
         "Lea": (by_lea, (net, target, evidence)),
-        "nested": (by_sympy, (net, target, evidence, lambda value: value)),
         "expanded": (by_sympy, (net, target, evidence, sympy.expand)),
+        "nested": (by_sympy, (net, target, evidence, lambda value: value)),
     }
-    times = {
-        label: None if label in stopped else peer_time(*peer, point, formula.at(point), cap)
-        for label, peer in peers.items()
-    }
+    times, cells = {}, []
+    for label, peer in peers.items():
+        if label in stopped:
+            cells.append("not run")
+            continue
+        allowed = min(cap, 1 + round(2 * (times.get("expanded") or cap)))
+        times[label] = peer_time(*peer, point, formula.at(point), allowed)
+        cells.append(duration(times[label]) if times[label] else f"> {allowed:g} s")
     stopped.update(label for label, seconds in times.items() if seconds is None)
     fastest = min(filter(None, times.values()), default=None)
     row(
@@ -140,7 +146,7 @@ def posterior_row(name, net, cap, stopped):
         len(net.symbols),
         f"{formula.terms:,}",
         duration(ours),
-        *(f"> {cap:g} s" if seconds is None else duration(seconds) for seconds in times.values()),
+        *cells,
         ratio(fastest / ours) if fastest else f"> {ratio(cap / ours)}",
         duration(conversion_time(compute)),
         duration(best_time(lambda: formula.at(point))),
@@ -163,8 +169,8 @@ def main(cap):
     warnings.simplefilter("ignore", fg.Notice)
     header(
         "A posterior in lowest terms, with each symbol in a different table",
-        *("network", "symbols", "terms", "exactfg", "Lea", "sympy, cancelled at the end"),
-        *("sympy, expanded at each step", "speed-up", "conversion to sympy", "value at a point"),
+        *("network", "symbols", "terms", "exactfg", "Lea", "sympy, expanded at each step"),
+        *("sympy, cancelled at the end", "speed-up", "conversion to sympy", "value at a point"),
     )
     for name, (target, evidence) in QUESTIONS.items():
         net, stopped = fg.load(network(name)), set()
