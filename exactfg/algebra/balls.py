@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, TypeAlias
 
 import flint
 import sympy
 from flint import arb, fmpq
 
-from exactfg.algebra.isolation import real_roots
+from exactfg.algebra.isolation import RealRoot, real_roots
 
 Ball: TypeAlias = Any
 
@@ -42,11 +42,16 @@ def ball(expression: sympy.Expr, known: Mapping[sympy.Symbol, Ball] | None = Non
         return arb(0, base.abs_upper() ** power) if power > 0 and base.contains(0) else base**power
     if isinstance(expression, sympy.CRootOf):
         # sympy numbers the real roots first, in increasing order. Its own refinement takes seconds.
-        reals = real_roots(tuple(map(int, reversed(expression.poly.rep.to_list()))))
+        reals = _real_roots_beside(expression)
         return reals[expression.index].ball() if expression.index < len(reals) else arb.nan()
     if expression.func not in _FUNCTIONS:
         return arb.nan()
     return _FUNCTIONS[expression.func](*(ball(argument, known) for argument in expression.args))
+
+
+@lru_cache(256)
+def _real_roots_beside(root: sympy.CRootOf) -> tuple[RealRoot, ...]:
+    return real_roots(tuple(map(int, reversed(root.poly.all_coeffs()))))
 
 
 def can_enclose(expression: sympy.Expr) -> bool:

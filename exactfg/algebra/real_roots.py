@@ -1,5 +1,6 @@
 """The exact real roots of a formula in one symbol, and their order on the line."""
 
+import math
 import random
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property, partial
@@ -25,6 +26,7 @@ MAX_ROOT_DEGREE = 2_000
 _QUICK = 512
 _RADICAL_BITS = 200
 _SYMPY_DEGREE = 16
+_SPLIT_DEGREE = 200
 _ROOT = sympy.Dummy("root")
 
 
@@ -62,7 +64,7 @@ class Point:
             return sign
         if self.value == other.value:
             return 0
-        gap = self.value - other.value
+        gap = _without_logarithms(self.value - other.value)
         generators = Generators([gap])
         if not generators.reduced(generators.ratio(gap)[0]):
             return 0
@@ -76,6 +78,15 @@ class Point:
 
     def __lt__(self, other: "Point") -> bool:
         return self.compare(other) < 0
+
+
+def _without_logarithms(gap: sympy.Expr) -> sympy.Expr:
+    """A number that is 0 just when `gap` is: a² / b - 1 in place of log(a) - log(b)/2."""
+    terms = [term.as_coeff_Mul() for term in sympy.Add.make_args(gap)]
+    common = math.lcm(*(times.q for times, _ in terms))
+    if all(isinstance(rest, sympy.log) and abs(times * common) <= _SPLIT_DEGREE for times, rest in terms):
+        return sympy.Mul(*(rest.args[0] ** (times * common) for times, rest in terms)) - 1
+    return gap
 
 
 def point_text(value: sympy.Expr) -> str:
@@ -150,7 +161,8 @@ class Roots:
             if (kind := self._kind(free)) and len(groups) == 2:
                 yield from self._of_two_terms(groups, free, kind)
             elif kind and len(sparse.used(factor)) == 1:
-                yield from self._of_polynomial(factor, free[0])
+                for piece in _irreducible(factor):
+                    yield from self._of_polynomial(piece, free[0])
             elif not self._signs.is_never_zero(factor):
                 raise UndecidedComparison(
                     f"A break point is where {forms.brief(generators, factor)} is 0, and that has no exact "
@@ -245,6 +257,21 @@ class ComplexRootOf(sympy.CRootOf):
         return isinstance(other, sympy.CRootOf) and (self.poly, self.index) == (other.poly, other.index)
 
     __hash__ = sympy.CRootOf.__hash__
+
+
+def _irreducible(factor: Polynomial) -> list[Polynomial]:
+    """A polynomial in one generator, split further if its degree is low, so that a root has just one form.
+
+    g⁴ - 34g² + 1 is irreducible in g², but shares the root 3 - 2√2 with g² - 6g + 1.
+    """
+    if factor.total_degree() > _SPLIT_DEGREE:
+        return [factor]
+    (at,) = sparse.used(factor)
+    g = factor.context().gen(at)
+    pieces = univariate(factor, at).factor()[1]
+    return [
+        sum(coefficient * g**power for power, coefficient in enumerate(each.coeffs())) for each, _ in pieces
+    ]
 
 
 def _ball_at(function: sympy.Expr, root: RealRoot) -> Ball:

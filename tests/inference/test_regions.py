@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sympy import Interval, Rational, log, oo, sqrt
 
 import exactfg as fg
+from exactfg.algebra.real_roots import Point
 from tests import models
 
 x = sympy.Symbol("x")
@@ -127,3 +128,13 @@ def test_a_break_point_is_an_algebraic_number_to_sympy():
     model = fg.FactorGraph({"A": [0, 1]}, [fg.Factor(["A"], ["p**3 + p", 1])])
     x = sympy.Symbol("x")
     assert sympy.minpoly(fg.most_probable(model).regions[0].high, x) == x**3 + x - 1
+
+
+def test_a_break_point_that_two_equations_share_is_seen_to_be_one_point():
+    # cosh(t) = 3 and cosh(t)² = 9 give log(3 ± 2√2) and log(17 ± 12√2)/2.
+    model = fg.FactorGraph({"A": [0, 1, 2]}, [fg.Factor(["A"], ["cosh(t)**2", "3*cosh(t)", 9])])
+    left, middle, right = fg.most_probable(model).regions
+    assert [region.assignment["A"] for region in (left, middle, right)] == [0, 2, 0]
+    assert sympy.exp(middle.high) == 3 + 2 * sympy.sqrt(2)
+    other = sympy.log(17 + 12 * sympy.sqrt(2)) / 2
+    assert Point.at(middle.high).compare(Point.at(other)) == 0
