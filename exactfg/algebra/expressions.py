@@ -34,6 +34,8 @@ _GRAMMAR = """
     %declare EULER
 """
 
+_LETTER_E = sympy.Symbol("e")
+
 
 def _inverse(x: sympy.Expr) -> sympy.Expr:
     return build(sympy.Pow, x, sympy.S.NegativeOne)
@@ -200,6 +202,10 @@ class _Values(Transformer[Token, _Part]):
     def power(self, base: _Part, sign: Token, exponent: _Part) -> _Part:
         if base.form == "open":
             raise _ambiguous(base)
+        if base.value == _LETTER_E and sign == "^" and not exponent.value.is_Integer:
+            raise tokens.fault(
+                sign, "has a power of the symbol e. Write exp(x) for Euler's number, or else e**x."
+            )
         if base.value == sympy.E:
             form = "group" if exponent.form == "group" else "open"
             return _Part(_located(sign, build, sympy.exp, exponent.value), base.start, form)

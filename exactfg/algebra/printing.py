@@ -66,10 +66,9 @@ def decimal_text(number: Any, significant: int = 6) -> tuple[str, bool] | None:
         return None
     exact = bool(value.is_Rational)
     if not exact:
-        near = value.evalf(significant + 30)
-        if not (near.is_Number and near.is_finite):
+        value = _near(value, significant + 10)
+        if value is None:
             return None
-        value = sympy.Rational(near)
     size = abs(gmpy2.mpq(value.p, value.q))
     if not size:
         return "0", exact
@@ -87,6 +86,20 @@ def decimal_text(number: Any, significant: int = 6) -> tuple[str, bool] | None:
     if exact and "." in text:
         text = text.rstrip("0").rstrip(".")
     return (text if plain else f"{text}e{power}"), exact
+
+
+def _near(constant: sympy.Expr, digits: int) -> sympy.Rational | None:
+    """A rational that agrees with a constant to so many digits, even if its terms all but cancel."""
+    from exactfg.algebra.balls import ball, exact_value, refined
+
+    for found in refined(lambda: ball(constant), 2**15):
+        if found.is_finite() and found.rel_accuracy_bits() > 4 * digits:
+            return exact_value(found.mid())
+    try:
+        near = constant.evalf(digits, strict=True)
+    except sympy.PrecisionExhausted:
+        return None
+    return sympy.Rational(near) if near.is_Number and near.is_finite else None
 
 
 def beside_decimal(number: Any) -> str:

@@ -12,7 +12,7 @@ from exactfg.checking.checker import Checker
 from exactfg.errors import ExactFGError, excerpt
 from exactfg.files import PathLike
 from exactfg.formats import example, load, tree
-from exactfg.formats.model_file import model_from_node
+from exactfg.formats.model_file import check_format, model_from_node
 from exactfg.formats.tree import Node
 from exactfg.progress import track
 
@@ -60,7 +60,8 @@ class Assignment:
     def load(cls, path: PathLike) -> "Assignment":
         """Read an assignment file. The path of its model is relative to that file."""
         root = tree.read(path)
-        _check_format(root.mapping("The assignment").get("format"))
+        if version := root.mapping("The assignment").get("format"):
+            check_format(version, FORMAT)
         fields = root.fields("The assignment", ["model", "questions"], ["format", "title", "values", *_RULES])
         defaults = {"reveal": False, **_options(fields)}
         items: dict[str, Item] = {}
@@ -123,16 +124,6 @@ def label_key(text: str) -> str:
 def points_text(points: Fraction) -> str:
     """Points as a decimal. They are read as decimals, so there is one."""
     return terminating_text(points) or exact_text(points)
-
-
-def _check_format(node: Node | None) -> None:
-    text = str(FORMAT) if node is None else node.text("The format").removesuffix(".0")
-    if node is not None and text != str(FORMAT):
-        if text.isdecimal() and len(text) < 9 and int(text) > FORMAT:
-            raise node.error(
-                f"This assignment has format {text}, and this release reads up to {FORMAT}. Upgrade exactfg."
-            )
-        raise node.error(f"The format {excerpt(text)} is not known. Write format: {FORMAT}.")
 
 
 def _model(node: Node, sources: list[Path]) -> Any:

@@ -82,7 +82,14 @@ def _derivatives(model: FactorGraph, question: Question, request: Request) -> Re
 def _tuning(model: Any, constraint: str, request: Request) -> Report:
     if request.plot is not None or request.between:
         raise ModelError("A constraint has no plot and no --between. For those, give the question alone.")
+    for name in sorted(model.symbols.keys() & request.entries):
+        raise ModelError(
+            f"Tuning changes one entry, and {name} is a symbol. For the answer as a formula in {name}, "
+            "give the question without the constraint."
+        )
     found, top = tune(model, constraint), request.top or None
+    if model.symbols:
+        notify(f"Tuning uses the nominal values of {listing(model.symbols)}.")
     if request.entries:
         names = [cell_name(found.model, read_cell(found.model, entry)) for entry in request.entries]
         found = replace(found, changes=tuple(change for change in found if change.entry in names))

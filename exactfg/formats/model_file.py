@@ -3,7 +3,7 @@
 from typing import Any
 
 from exactfg.algebra.parameter import Parameter
-from exactfg.errors import UnknownName, excerpt
+from exactfg.errors import UnknownName
 from exactfg.files import PathLike
 from exactfg.formats import tables, tree
 from exactfg.formats.draft import Draft
@@ -34,7 +34,7 @@ def model_from_node(root: Node) -> Any:
     with root.located():
         members = root.mapping("The model")
         if "format" in members:
-            _check_format(members["format"])
+            check_format(members["format"], FORMAT)
         kind = _kind(root)
         declared = members["parameters"].mapping("The parameters") if "parameters" in members else {}
         reader = Reader(members.get("symbols"), declared)
@@ -50,14 +50,15 @@ def model_from_node(root: Node) -> Any:
             raise error.at(line=members["parameters"].line if declared else None) from None
 
 
-def _check_format(node: Node) -> None:
+def check_format(node: Node, latest: int) -> None:
+    """Refuse a `format` key that names any other version of a file's layout."""
     version = node.text("The format").removesuffix(".0")
-    if version.isdigit() and version.strip("0") and version != str(FORMAT):
+    if version.isdigit() and version.strip("0") and version != str(latest):
         raise node.error(
-            f"The file has format {excerpt(version)}, and this release reads up to {FORMAT}. Upgrade exactfg."
+            f"The file has format {version[:20]}, and this release reads up to {latest}. Upgrade exactfg."
         )
-    if version != str(FORMAT):
-        raise node.error(f"The format is the version of the file's layout. Write `format: {FORMAT}`.")
+    if version != str(latest):
+        raise node.error(f"The format is the version of the file's layout. Write `format: {latest}`.")
 
 
 def _kind(root: Node) -> str:

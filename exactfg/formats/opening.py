@@ -1,5 +1,6 @@
 """Loading and saving by extension. A format's module is imported only when that format is used."""
 
+import os
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -34,6 +35,8 @@ def load(path: files.PathLike) -> Any:
     >>> load(path).factor("f1")[0]
     1/10
     """
+    if not isinstance(path, str | os.PathLike):
+        raise ExactFGError(f"load takes the path of a file, and {excerpt(path)} is not one.")
     try:
         extension = _extension(path)
         model = _module(extension).read(path)

@@ -18,6 +18,9 @@ RowLine = Callable[[int], int]
 
 def read_nested(node: Node, scope: Sequence[Variable], draft: Draft) -> tuple[Entries, RowLine]:
     """A table with one level of lists for each variable, and the line on which each row starts."""
+    if isinstance(node.value, dict):
+        rows = ", or write `rows:` in place of `table:` to name each row" * (len(scope) > 1)
+        raise node.error(f"A table is a list with an item for each state. Write it as [a, b]{rows}.")
     level = [node]
     for depth, variable in enumerate(scope):
         for each in level:
@@ -35,11 +38,13 @@ def read_rows(node: Node, scope: Sequence[Variable], draft: Draft) -> tuple[Entr
         raise node.error("There are no parents to name the rows by. Write `table: [...]` in place of rows.")
     child, *parents = scope
     rows: dict[int, Node] = {}
+    example = ", ".join(parent.labels[0] for parent in parents)
     for key, row in node.mapping("The rows").items():
         try:
             states = [key] if len(parents) == 1 else [state.strip() for state in key.split(",")]
             first = rows.setdefault(row_number(parents, states), row)
         except ExactFGError as error:
+            error.message += f" A row is named by its parents' states alone, as in `{example}:`."
             raise error.at(line=row.line) from None
         if first is not row:
             raise row.error(f"The row {excerpt(key)} is also on line {first.line}. Keep one of them.")

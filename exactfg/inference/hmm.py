@@ -13,7 +13,7 @@ import sympy
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import beside_decimal
 from exactfg.algebra.rings import ring_for
-from exactfg.errors import ModelError, excerpt
+from exactfg.errors import ModelError, counted, excerpt
 from exactfg.inference.algorithms import max_product, sum_product
 from exactfg.inference.backtracking import Backtracker
 from exactfg.inference.best import most_probable
@@ -209,7 +209,7 @@ class ForwardBackward(_Chain):
         return self.run.marginal(self.variable(t))
 
     def __repr__(self) -> str:
-        steps = f"{len(self.observations):,} step{'s' * (len(self.observations) != 1)}"
+        steps = counted(len(self.observations), "step")
         return f"<ForwardBackward of {steps}: likelihood {beside_decimal(self.likelihood)}>"
 
 

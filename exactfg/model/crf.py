@@ -14,7 +14,7 @@ from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.parameter import Parameter
 from exactfg.algebra.printing import entry_text
 from exactfg.algebra.table import objects
-from exactfg.errors import ModelError, UnknownName, excerpt, listing
+from exactfg.errors import ModelError, UnknownName, counted, excerpt, listing
 from exactfg.limits import check_cells
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
@@ -286,7 +286,7 @@ class CRF(Shown):
         return hash(frozenset(self._features))
 
     def __repr__(self) -> str:
-        return f"<CRF: {len(self._features)} feature{'s' * (len(self._features) != 1)}>"
+        return f"<CRF: {counted(len(self._features), 'feature')}>"
 
     def __str__(self) -> str:
         rows = ([feature.name, entry_text(feature.entry)] for feature in self.features)

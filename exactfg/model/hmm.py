@@ -10,7 +10,7 @@ import sympy
 from exactfg.algebra.parameter import Parameter
 from exactfg.algebra.printing import entry_text
 from exactfg.collector import collector_paused
-from exactfg.errors import ModelError, TooLarge, excerpt, listing, notify
+from exactfg.errors import ModelError, TooLarge, counted, excerpt, listing, notify
 from exactfg.limits import count_text
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor import Factor
@@ -251,8 +251,7 @@ class HMM(Shown):
         return hash(self._tables)
 
     def __repr__(self) -> str:
-        counts = ((len(self.states), "state"), (len(self.outputs), "output"))
-        return f"<HMM: {', '.join(f'{n} {what}' + 's' * (n != 1) for n, what in counts)}>"
+        return f"<HMM: {counted(len(self.states), 'state')}, {counted(len(self.outputs), 'output')}>"
 
     def __str__(self) -> str:
         parts = [repr(self)]

@@ -108,9 +108,17 @@ def equal(a: sympy.Expr, b: sympy.Expr) -> bool:
     return symbolic.equal(a, b)
 
 
+def is_zero(total: sympy.Expr) -> bool:
+    """Whether a total weight is proved to be 0. One that cannot be told from 0 is a valid denominator."""
+    try:
+        return equal(total, sympy.S.Zero)
+    except UndecidedComparison:
+        return False
+
+
 def _larger(a: Any, b: Any) -> Any:
     gap = sympy.expand(sympy.S.One * a - b)
-    if equal(gap, sympy.S.Zero) or gap.is_nonnegative:
+    if gap.is_nonnegative or is_zero(gap):
         return a
     if gap.is_nonpositive:
         return b

@@ -10,7 +10,7 @@ from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords
 from exactfg.model.shown import Shown
 from exactfg.model.variable import State
-from exactfg.oracle.brute_force import Joint, equal
+from exactfg.oracle.brute_force import Joint, equal, is_zero
 
 
 class Enumeration(Shown):
@@ -40,7 +40,7 @@ class Enumeration(Shown):
         """The posterior of some variables."""
         found = self.joint.weights(self.given.scope(variables))
         total = sympy.Add(*found.values())
-        if equal(total, sympy.S.Zero):
+        if is_zero(total):
             raise self.given.impossible()
         return Distribution(found.variables, _tidy(value / total for value in found.values()))
 
@@ -53,7 +53,7 @@ class Enumeration(Shown):
         """The best weight over some variables, by default all unobserved ones, and each assignment with it."""
         scope = self.given.scope(variables) or tuple(self.given.unobserved)
         top = self.joint.weights((), scope)[()]
-        if equal(top, sympy.S.Zero):
+        if is_zero(top):
             raise self.given.impossible()
         found = [states for states, weight in self.joint.weights(scope).items() if equal(weight, top)]
         return _tidy([top])[0], [dict(zip(scope, [s] if len(scope) == 1 else s, strict=True)) for s in found]

@@ -19,7 +19,7 @@ from exactfg.model.distribution import Weights
 from exactfg.model.factor import Factor
 from exactfg.model.given import Given
 from exactfg.model.shown import Shown
-from exactfg.oracle.brute_force import Joint, check_joint_states, equal
+from exactfg.oracle.brute_force import Joint, check_joint_states, equal, is_zero
 from exactfg.oracle.enumeration import Enumeration
 from exactfg.progress import track
 
@@ -103,7 +103,7 @@ def _results(run: Any, whole: Enumeration) -> Iterator[Pair]:
     """The total or best weight, and the marginal or max-marginal of each variable."""
     maximised = run.maximised
     total = whole.joint.weights((), maximised)
-    possible = not equal(total[()], sympy.S.Zero)
+    possible = not is_zero(total[()])
     yield "the best weight" if maximised else "the total weight", run.weights, lambda: total
     scopes = [run.keep] if run.method == "elimination" else [(name,) for name in run.model.variables]
     for scope in filter(None, scopes):

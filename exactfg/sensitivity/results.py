@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import sympy
@@ -13,6 +13,7 @@ from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import entry_text, exact_text
 from exactfg.errors import ImpossibleEvidence, ModelError, ParseError, UndecidedComparison, UnknownName
 from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.given import Keywords
 from exactfg.model.shown import Shown, text_table
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
@@ -25,7 +26,7 @@ from exactfg.sensitivity.varying import needs_values
 ROWS_SHOWN = 20
 
 
-def derivatives(net: Any, question: str | Question) -> "Derivatives":
+def derivatives(net: Any, question: str | Question, **keywords: Unpack[Keywords]) -> "Derivatives":
     """The exact derivative of a probability, or of a total weight, by every entry.
 
     In a Bayes net the rest of the entry's row follows, as in `vary`. In a factor graph these are plain
@@ -37,7 +38,7 @@ def derivatives(net: Any, question: str | Question) -> "Derivatives":
     >>> found.ranking(1)
     [('P(Voting=Postal | Party=Democrats, COVID=Negative)', 469/1000)]
     """
-    return Derivatives(*read_question(net, question))
+    return Derivatives(*read_question(net, question, **keywords))
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import sympy
 
-from exactfg.algebra.balls import ball, exact_value, refined
 from exactfg.algebra.printing import beside_decimal, decimal_text, exact_text
 from exactfg.algebra.real_roots import interval, point_text
 from exactfg.model.shown import Shown
@@ -18,17 +17,9 @@ def number_text(number: sympy.Expr, exact: bool = False, alone: bool = False) ->
         return point_text(number)
     # The exact text of a root repeats its polynomial in every term, and can run to megabytes.
     is_long = not exact and (number.has(sympy.CRootOf) or len(exact_text(number)) > _LONGEST)
-    if is_long and (decimal := _decimal(number)):
+    if is_long and (decimal := decimal_text(number)):
         return "≈ " * (not decimal[1]) + decimal[0]
     return exact_text(number) if alone else beside_decimal(number)
-
-
-def _decimal(number: sympy.Expr) -> tuple[str, bool] | None:
-    """`decimal_text` from a ball, which keeps its digits when terms all but cancel."""
-    for found in () if number.is_Rational else refined(lambda: ball(number), 2**15):
-        if found.rel_accuracy_bits() > 64 and (decimal := decimal_text(exact_value(found.mid()))):
-            return decimal[0], False
-    return decimal_text(number)
 
 
 class Span(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import sympy
 
@@ -12,6 +12,7 @@ from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import exact_text
 from exactfg.errors import ExactFGError, ParseError, UnknownName, excerpt
 from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.given import Keywords
 from exactfg.model.shown import Shown, text_table
 from exactfg.questions.grammar import parse
 from exactfg.questions.question import Question
@@ -122,7 +123,7 @@ class Tuning(Sequence[Change], Shown):
         return self.text(ROWS_SHOWN, exact=False)
 
 
-def tune(net: Any, constraint: str) -> Tuning:
+def tune(net: Any, constraint: str, **keywords: Unpack[Keywords]) -> Tuning:
     """Each single-entry change that meets a constraint such as `"P(A=a | B=b) >= 1/2"`, smallest first.
 
     The rest of a row follows as in `vary`, and symbols take their nominal values. If the constraint holds
@@ -134,7 +135,7 @@ def tune(net: Any, constraint: str) -> Tuning:
     parts = split_constraint(constraint)
     if parts is None:
         raise ParseError(f"{excerpt(constraint)} is not a constraint. Write it like P(A=a | B=b) >= 1/2.")
-    model, question = at_nominal(*read_question(net, parts[0]))
+    model, question = at_nominal(*read_question(net, parts[0], **keywords))
     wanted = Constraint(question, parts[1], constant(parts[2], "The right side of a constraint"))
     slopes = Slopes(model, question)
     if symbols := slopes.symbols:

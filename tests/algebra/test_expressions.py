@@ -168,3 +168,10 @@ def test_floats_in_a_sympy_entry_are_read_as_they_were_meant():
 def test_a_sympy_entry_must_be_finite_and_real(value):
     with pytest.raises(fg.ModelError):
         exact_expression(value)
+
+
+@pytest.mark.parametrize("text", ["e^J", "2*e^-J", "e^0.6"])
+def test_a_power_of_e_in_an_entry_is_refused_as_ambiguous(text):
+    with pytest.raises(fg.ParseError, match=r"Write exp\(x\)"):
+        fg.Factor(["A"], [text, "e^2 + e**J"])
+    assert {symbol.name for symbol in fg.Factor([], "e^2 + e**J").entries.symbols} == {"e", "J"}

@@ -37,3 +37,8 @@ def test_numbers_past_4300_digits_print():
     assert exact_text(sympy.Rational(1, 10**5000)) == "1/1" + "0" * 5000
     assert terminating_text(sympy.Rational(1, 10**5000)) == "0." + "0" * 4999 + "1"
     assert decimal_text(sympy.Rational(1, 3 * 10**5000)) == ("3.33333e-5001", False)
+
+
+def test_a_decimal_keeps_its_digits_when_terms_all_but_cancel():
+    tiny = sympy.Rational(1, 10**200)
+    assert decimal_text(sympy.exp(tiny) + sympy.exp(-tiny) - 2) == ("1.00000e-400", False)
