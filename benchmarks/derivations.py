@@ -3,45 +3,61 @@
 import shutil
 import tempfile
 import warnings
+from functools import partial
 from pathlib import Path
 
 import exactfg as fg
-from benchmarks.common import best_time, command_time, duration, header, network, row
+from benchmarks.common import best_time, command_time, duration, header, network, ratio, row
 
 POSTAL = "P(Voting | Favorite=Trump)"
 
 
 def cases():
-    """A name, and a way to make its write-up from the model."""
+    """By name: a model, a question and a method."""
     voting, asia, alarm = fg.example("voting"), fg.example("asia"), fg.load(network("alarm"))
     pathfinder, symbolic = fg.load(network("pathfinder")), fg.vary(voting, "P(COVID=Positive)")
     hmm = fg.HMM(
         ["rain", "sun"], ["yes", "no"], [0.5, 0.5], [[0.7, 0.3], [0.4, 0.6]], [[0.9, 0.1], [0.2, 0.8]]
     )
     return {
-        "voting, sum-product": lambda: fg.write_up(voting, POSTAL),
-        "voting, symbolic": lambda: fg.write_up(symbolic, POSTAL),
-        "asia, junction tree": lambda: fg.write_up(asia, "P(lung | xray=yes, dysp=yes)"),
-        "alarm, junction tree": lambda: fg.write_up(alarm, "P(LVFAILURE | HRBP=HIGH, BP=LOW)"),
-        "pathfinder, junction tree": lambda: fg.write_up(pathfinder, "P(Fault)"),
-        "HMM of 1,000 steps, Viterbi": lambda: fg.explain(fg.viterbi(hmm, ["yes", "no"] * 500)),
+        "voting, sum-product": (voting, POSTAL, "sum-product"),
+        "voting, symbolic": (symbolic, POSTAL, "sum-product"),
+        "asia, junction tree": (asia, "P(lung | xray=yes, dysp=yes)", "junction-tree"),
+        "alarm, junction tree": (alarm, "P(LVFAILURE | HRBP=HIGH, BP=LOW)", "junction-tree"),
+        "pathfinder, junction tree": (pathfinder, "P(Fault)", "junction-tree"),
+        "HMM of 1,000 steps, Viterbi": (
+            hmm,
+            f"MPE(observe({', '.join(['yes', 'no'] * 500)}))",
+            "max-product",
+        ),
     }
 
 
 def main():
     warnings.simplefilter("ignore", fg.Notice)
-    header("Write-ups", "model", "steps", "derive", "LaTeX", "HTML", "size of the LaTeX", "PDF")
-    for name, make in cases().items():
+    header("Write-ups", "model", "steps", "derive", "time beside the bare answer", "LaTeX", "HTML", "PDF")
+    for name, (model, question, method) in cases().items():
+        make, solve = (partial(call, model, question, method=method) for call in (fg.write_up, fg.ask))
         document = make()
-        times = [
-            duration(best_time(work, runs=3, seconds=2)) for work in (make, document.latex, document.html)
-        ]
+        derive, bare, latex, html = (
+            best_time(work, runs=3) for work in (make, solve, document.latex, document.html)
+        )
         pdf = duration(best_time(document.pdf, runs=1)) if shutil.which("pdflatex") else "no pdflatex"
-        row(name, f"{document.steps:,}", *times, f"{len(document.latex()) / 1000:,.0f} kB", pdf)
-    header("The explain command, from start to exit", "output", "time")
+        row(
+            name,
+            f"{document.steps:,}",
+            duration(derive),
+            ratio(derive / bare),
+            duration(latex),
+            duration(html),
+            pdf,
+        )
+    header("The explain command, from start to exit", "output", "time", "beside `exactfg query`")
+    bare = command_time("query", "voting", POSTAL)
     with tempfile.TemporaryDirectory() as folder:
         for file in ("solution.tex", "solution.html"):
-            row(file, duration(command_time("explain", "voting", POSTAL, "-o", Path(folder, file), runs=3)))
+            time = command_time("explain", "voting", POSTAL, "-o", Path(folder, file))
+            row(file, duration(time), ratio(time / bare))
 
 
 if __name__ == "__main__":

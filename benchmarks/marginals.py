@@ -1,6 +1,6 @@
 """Exact marginals on the standard networks, beside the floats of pyAgrum and pgmpy.
 
-    python -m benchmarks.marginals [medium] [large] [huge] [single] [second] [mpe] [--seeds 101 102 103]
+    python -m benchmarks.marginals [medium] [large] [huge] [single] [second] [mpe] [--seeds 101 102 ...]
 
 The model is fresh for each run, so nothing is cached. Planning is timed and loading is not, except in the
 column that says so. Every result is read as a sympy number. pyAgrum has the better of one and two threads.
@@ -168,7 +168,7 @@ def marginals_table(title, names, seeds, with_pgmpy):
             ratio(agrum_loaded / loaded),
             whole_job(name, max(zip(times, seeds, strict=True))[1])[1],
         )
-    agrum, pgmpy, loaded = (f"**{ratio(geometric_mean(column))}**" for column in zip(*speeds, strict=True))
+    agrum, pgmpy, loaded = (f"**{geometric_mean(column):.2f}x**" for column in zip(*speeds, strict=True))
     row("geometric mean", "", "", agrum, "", *["", pgmpy] * with_pgmpy, "", loaded, "")
 
 
@@ -271,7 +271,7 @@ TABLES = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(TABLES))
-    parser.add_argument("--seeds", nargs="+", type=int, default=[101, 102, 103])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[101, 102, 103, 104, 105])
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)

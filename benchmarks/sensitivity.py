@@ -28,13 +28,16 @@ def with_leaves_seen(net):
     return net, evidence, f"P({root}={best[root]} | {given})"
 
 
-def timed(work):
-    return best_time(work, seconds=1.5)
+def timed(net, work):
+    """With no plan kept from an earlier run."""
+    return best_time(lambda _: work(), net.plans.clear, seconds=1.5)
 
 
 def against_marginals(name, net, evidence, question):
-    marginals = timed(lambda: [list(each.values()) for each in fg.marginals(net, evidence=evidence).values()])
-    derivatives = timed(lambda: dict(fg.derivatives(net, question)))
+    marginals = timed(
+        net, lambda: [list(each.values()) for each in fg.marginals(net, evidence=evidence).values()]
+    )
+    derivatives = timed(net, lambda: dict(fg.derivatives(net, question)))
     values = fg.derivatives(net, question).values()
     counts = f"{len(values):,}", f"{sum(value != 0 for value in values):,}"
     row(name, *counts, duration(marginals), duration(derivatives), ratio(derivatives / marginals))
@@ -49,7 +52,7 @@ def analyses(name, net, _, question, table):
         lambda: fg.stable_range(net, table, entry),
     ]
     command = command_time("sensitivity", network(name), question, runs=3)
-    row(name, *(duration(timed(work)) for work in works), duration(command))
+    row(name, *(duration(timed(net, work)) for work in works), duration(command))
 
 
 def main():
