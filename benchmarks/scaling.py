@@ -221,7 +221,6 @@ def textbook():
 
 
 def commands():
-    baseline = process_time("-c", "import sympy, networkx, numpy", runs=9)
     header("Whole commands", "command", "time", "beside importing sympy, networkx and numpy")
     with tempfile.TemporaryDirectory() as folder:
         fg.save(chain(16), tree := Path(folder, "chain.yaml"))
@@ -234,7 +233,11 @@ def commands():
             "`verify` on voting": ["verify", "voting"],
             "`verify` on 2^16 joint states": ["verify", tree],
         }.items():
-            time = command_time(*arguments, runs=9)
+            rounds = [
+                (command_time(*arguments, runs=1), process_time("-c", "import sympy, networkx, numpy", runs=1))
+                for _ in range(5)
+            ]
+            time, baseline = map(min, zip(*rounds, strict=True))
             row(name, duration(time), f"{time / baseline:.2f}x")
 
 

@@ -122,6 +122,7 @@ def posterior_row(name, net, cap, stopped):
     target, evidence = QUESTIONS[name]
 
     def compute():
+        net.plans.clear()
         return fg.query(net, target, evidence=evidence).numbers[0]
 
     formula, ours = compute(), best_time(compute, runs=20, seconds=1)
@@ -192,6 +193,7 @@ def main(cap):
         model = ising(side)
 
         def compute(model=model):
+            model.plans.clear()
             return fg.formula(model, "Z")
 
         assert compute().at(J=0, h=0) == 2 ** (side * side)
