@@ -231,7 +231,7 @@ def second_table(seeds):
 
 
 def mpe_table(seeds):
-    """pyAgrum 3.3's `mpe` raises or never returns on the larger networks, so its marginals are a second baseline."""
+    """pyAgrum 3.3's `mpe` raises an error on many networks, so its marginals are a second baseline."""
     import pyagrum
 
     def agrum_mpe(engine, evidence):
@@ -249,10 +249,9 @@ def mpe_table(seeds):
             ours = partial(fg.most_probable, evidence=evidence)
             variables = [each for each in peers.net.variables if each not in evidence]
             times.append(peers.race(ours, agrum_posteriors(variables, evidence)))
-            if name in ("asia", "sachs", "alarm", "insurance"):
-                with contextlib.suppress(pyagrum.GumException):
-                    mpe_speeds.append(peers.race(ours, partial(agrum_mpe, evidence=evidence)))
-        mpe = ["fails", ""]
+            with contextlib.suppress(pyagrum.GumException):
+                mpe_speeds.append(peers.race(ours, partial(agrum_mpe, evidence=evidence)))
+        mpe = ["raises", ""]
         if mpe_speeds:
             own, theirs = map(geometric_mean, zip(*mpe_speeds, strict=True))
             mpe = [duration(theirs), ratio(theirs / own)]
