@@ -234,7 +234,10 @@ def commands():
             "`verify` on 2^16 joint states": ["verify", tree],
         }.items():
             rounds = [
-                (command_time(*arguments, runs=1), process_time("-c", "import sympy, networkx, numpy", runs=1))
+                (
+                    command_time(*arguments, runs=1),
+                    process_time("-c", "import sympy, networkx, numpy", runs=1),
+                )
                 for _ in range(5)
             ]
             time, baseline = map(min, zip(*rounds, strict=True))

@@ -58,7 +58,7 @@ def analyses(name, net, _, question, table):
 def main():
     warnings.simplefilter("ignore", fg.Notice)
     problems = {name: problem(name) for name in NETWORKS}
-    columns = "network", "entries", "not 0", "all marginals", "all derivatives", "ratio (target: 10x or less)"
+    columns = "network", "entries", "not 0", "all marginals", "all derivatives", "time beside the marginals"
     header("Derivatives of a posterior, each read as a sympy number", *columns)
     for name, parts in problems.items():
         against_marginals(name, *parts[:3])
