@@ -1,4 +1,4 @@
-"""Loading against pgmpy's BIF reader, and how each format's time grows with the size of the file."""
+"""Loading and converting beside pgmpy and pyAgrum, and how each format's time grows with the size of the file."""
 
 import gzip
 import importlib.util
@@ -10,10 +10,18 @@ from pathlib import Path
 import numpy as np
 
 import exactfg as fg
-from benchmarks.common import best_time, duration, header, network, ratio, row
+from benchmarks.common import best_time, command_time, duration, header, network, process_time, ratio, row
 
 EXTENSIONS = ["yaml", "json", "bif", "xml", "net", "xdsl", "uai", "fg"]
 GROWTH = 8
+VARIABLES = (100, 1_000)
+PEERS = {"pgmpy": (fg.to_pgmpy, fg.from_pgmpy), "pyagrum": (fg.to_pyagrum, fg.from_pyagrum)}
+PGMPY_CONVERT = """
+import sys
+from pgmpy.readwrite import BIFReader, XMLBIFWriter
+XMLBIFWriter(BIFReader(sys.argv[1]).get_model()).write(sys.argv[2])
+"""
+PYAGRUM_CONVERT = "import sys, pyagrum; pyagrum.saveBN(pyagrum.loadBN(sys.argv[1]), sys.argv[2])"
 
 
 def against_pgmpy(folder):
@@ -62,6 +70,45 @@ def growth(title, folder, small, large):
         row(f".{extension}", *cells, f"{second / first:.2f}")
 
 
+def convert_command(folder):
+    scripts = {"pgmpy": PGMPY_CONVERT, "pyagrum": PYAGRUM_CONVERT}
+    scripts = {name: script for name, script in scripts.items() if importlib.util.find_spec(name)}
+    columns = (column for name in scripts for column in (name, "speed"))
+    header("BIF to XMLBIF, as a whole process", "variables", "`exactfg convert`", *columns)
+    source, target = folder / "source.bif", folder / "target.bifxml"
+    for count in VARIABLES:
+        fg.save(random_net([3] * count, 2), source)
+        ours = command_time("convert", source, target, "--force", runs=2)
+        theirs = [process_time("-c", script, source, target, runs=2) for script in scripts.values()]
+        row(f"{count:,}", duration(ours), *(cell for t in theirs for cell in (duration(t), ratio(t / ours))))
+    print("\nSpeed is the peer's time over exactfg's.")
+
+
+def converters(folder):
+    header("Converters", "call", "variables", "time", "`load` of the same net", "speed")
+    for name, (to_peer, from_peer) in PEERS.items():
+        if not importlib.util.find_spec(name):
+            row(f"skipped: {name} is not installed", *[""] * 4)
+            continue
+        to_peer(fg.example("asia"))
+        for count in VARIABLES:
+            net = random_net([3] * count, 2)
+            fg.save(net, folder / "net.bif")
+            baseline = best_time(partial(fg.load, folder / "net.bif"), runs=3, seconds=1)
+            for convert, model in ((to_peer, net), (from_peer, to_peer(net))):
+                ours = best_time(partial(convert, model), runs=3, seconds=1)
+                row(
+                    f"`{convert.__name__}`",
+                    f"{count:,}",
+                    duration(ours),
+                    duration(baseline),
+                    ratio(baseline / ours),
+                )
+    print(
+        "\nSpeed is the time to load the net from BIF over the converter's. It stays level if both are linear."
+    )
+
+
 def size(path):
     return f"{path.stat().st_size / 1000:,.0f} kB"
 
@@ -74,7 +121,9 @@ def main():
         growth("Files with more tables", folder, *many)
         wide = (random_net([4] * 6 + [count], 6) for count in (4, 4 * GROWTH))
         growth("Files with larger tables", folder, *wide)
+        convert_command(folder)
         # Last, since pgmpy's many objects would slow every garbage collection above.
+        converters(folder)
         against_pgmpy(folder)
 
 

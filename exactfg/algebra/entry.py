@@ -88,6 +88,18 @@ def read_number(text: str) -> Fraction | None:
     return Fraction(numerator * 10 ** max(power, 0), denominator * 10 ** max(-power, 0))
 
 
+def infinity(raw: Any) -> str | None:
+    """`"inf"` or `"-inf"` for any spelling of them, and otherwise None. Neither is an entry.
+
+    >>> [infinity(raw) for raw in ("−∞", ".Inf", float("-inf"), sympy.oo, "info")]
+    ['-inf', 'inf', '-inf', 'inf', None]
+    """
+    if not isinstance(raw, str | float | np.floating) and raw is not sympy.oo and raw is not -sympy.oo:
+        return None
+    match = re.fullmatch(r"(?:\+|([-−]))?(?:\.?inf|infinity|oo|∞)", str(raw).strip().lower())
+    return None if match is None else "-inf" if match[1] else "inf"
+
+
 def _read_text(text: str) -> Entry:
     number = read_number(text)
     if number is not None:

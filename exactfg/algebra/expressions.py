@@ -190,6 +190,8 @@ class _Values(Transformer[Token, _Part]):
                 if divided or (last.form == "open" and part.start.type not in ("EULER", "FUNCTION")):
                     raise _ambiguous(part)
             over = sign is not None and sign.type == "OVER"
+            if over and last.form == "number" and part.form == "percent":
+                raise tokens.fault(part.start, "can be read in two ways. Add brackets, as in (100/3)/100.")
             # 1/2 p is half of p, but p/2q may be either pq/2 or p/(2q).
             divided = over and not last.form == part.form == "number"
             factors.append(_located(part.start, _inverse, part.value) if over else part.value)
@@ -219,7 +221,7 @@ class _Values(Transformer[Token, _Part]):
     def percent(self, part: _Part, sign: Token) -> _Part:
         if part.form != "number":
             raise tokens.fault(sign, "has a % that does not follow a number. Remove it.")
-        return _Part(part.value / 100, part.start)
+        return _Part(part.value / 100, part.start, "percent")
 
     def group(self, opening: Token, part: _Part, _: Token) -> _Part:
         return _Part(part.value, opening, "group")

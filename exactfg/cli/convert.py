@@ -1,6 +1,7 @@
 """`exactfg convert`."""
 
 import os
+from typing import Any
 
 import click
 
@@ -10,20 +11,54 @@ from exactfg.cli.options import model_argument, open_model, set_option
 @click.command("convert")
 @model_argument
 @click.argument("out")
+@click.option("--steps", type=click.IntRange(1), help="Write the Bayes net of so many steps of an HMM.")
+@click.option(
+    "-e",
+    "--evidence",
+    multiple=True,
+    metavar="observe(A,B,...)",
+    help="Write the factor graph for this sequence.",
+)
 @set_option
 @click.option("--force", is_flag=True, help="Replace OUT even if it holds something else.")
-def command(model: str, out: str, values: tuple[str, ...], force: bool) -> None:
+def command(
+    model: str, out: str, steps: int | None, evidence: tuple[str, ...], values: tuple[str, ...], force: bool
+) -> None:
     """Write a model in another format.
 
     The extension of OUT picks the format: .yaml, .json, .bif, .xml, .net, .xdsl, .uai or .fg, with .gz
     after it to compress. Only .yaml and .json hold everything, and a notice says what another leaves out.
+    For those others, an HMM needs --steps, and a CRF its input, as in -e 'observe(dogs, bark)'.
     """
     from exactfg import files
     from exactfg.errors import ExactFGError
-    from exactfg.formats.opening import content
+    from exactfg.formats.extensions import content
 
-    data = content(open_model(model, values), out)
+    data = content(_unrolled(open_model(model, values), steps, evidence), out)
     # A file that was typed or drawn holds comments and a layout, which no conversion brings back.
     if not force and os.path.isfile(out) and files.read_bytes(out) not in (b"", data):
         raise ExactFGError("The file holds something else. Give another name, or add --force.").at(out)
     files.write(out, data)
+
+
+def _unrolled(model: Any, steps: int | None, evidence: tuple[str, ...]) -> Any:
+    """The factor graph of an HMM or a CRF if the options ask for one, and otherwise the model."""
+    from exactfg.errors import ModelError, listing, notify
+
+    if steps and (evidence or not hasattr(model, "unroll")):
+        raise ModelError("--steps is for an HMM with no observations. Leave it out.")
+    if not evidence:
+        return model.unroll(steps) if steps else model
+    if not hasattr(model, "as_graph"):
+        raise ModelError("A file holds a model and no evidence. Leave out -e, which is for an HMM or a CRF.")
+
+    from exactfg.questions.reading import read_sequence
+
+    sequence = read_sequence(evidence) or []
+    if not hasattr(model, "unroll"):
+        return model.given(sequence)
+    if seen := [f"{name}={state}" for name, state in model.evidence(sequence).items()]:
+        notify(
+            f"A file holds no evidence, so the sequence sets only its length. Ask it given {listing(seen)}."
+        )
+    return model.unroll(len(sequence))

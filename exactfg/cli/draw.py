@@ -50,7 +50,7 @@ def command(
     from exactfg.questions.answers import answer
     from exactfg.questions.methods import run_for
     from exactfg.questions.question import Question
-    from exactfg.questions.reading import read_conditions
+    from exactfg.questions.reading import read_conditions, read_sequence
 
     format_of(output)
     latex = options.latex_names(labels, "--label")
@@ -63,11 +63,13 @@ def command(
             raise ModelError("Put the evidence in the question, as in P(A | B=b), and leave out -e.")
         picture = draw(_answer(opened, question, choices), kind, labels=latex)
     elif kind == "trellis":
-        picture = draw(opened, kind, labels=latex, observations=_sequence(evidence), steps=steps)
+        picture = draw(opened, kind, labels=latex, observations=read_sequence(evidence), steps=steps)
     elif not (evidence or worked or kind == "bars"):
         picture = draw(opened, kind, labels=latex, order=choices["order"], steps=steps)
     else:
-        graph, keywords = read_conditions(opened, evidence)
+        if steps and not hasattr(opened, "unroll"):
+            raise ModelError("Only an HMM has a number of steps. Leave out --steps.")
+        graph, keywords = read_conditions(opened.unroll(steps) if steps else opened, evidence)
         if kind == "bars":
             picture = draw(answer(graph, Question.given("marginals", keywords), **choices))
         elif worked:
@@ -77,18 +79,6 @@ def command(
             picture = draw(graph, kind, labels=latex, order=choices["order"], **keywords)
     picture.save(output)
     click.echo(f"Wrote {output}.", err=True)
-
-
-def _sequence(evidence: tuple[str, ...]) -> Any:
-    from exactfg.errors import ModelError
-    from exactfg.questions.grammar import Call, parse
-
-    match [item for text in evidence for item in parse(text, "conditions")]:
-        case []:
-            return None
-        case [Call() as call] if call.head.lower() == "observe":
-            return list(call.left)
-    raise ModelError("The evidence for a trellis is one sequence, as in -e 'observe(a, b, a)'.")
 
 
 def _answer(model: Any, text: str, choices: dict[str, Any]) -> Any:

@@ -1,8 +1,8 @@
 from .converters import from_arrays as from_arrays
 from .converters import from_networkx as from_networkx
-from .opening import example as example
-from .opening import load as load
-from .opening import save as save
+from .extensions import example as example
+from .extensions import load as load
+from .extensions import save as save
 from .peers import from_pgmpy as from_pgmpy
 from .peers import from_pyagrum as from_pyagrum
 from .peers import to_pgmpy as to_pgmpy

@@ -12,8 +12,9 @@ import numpy as np
 from exactfg import files
 from exactfg.algebra.entries import Entries
 from exactfg.errors import ExactFGError, ParseError, excerpt
-from exactfg.formats.draft import Draft, line_at, missing_row, row_number, source, whole_number, wrong_count
-from exactfg.formats.writing import check_names, conditional_rows, joined, numeric_net
+from exactfg.formats.draft import Draft, line_at, source, whole_number
+from exactfg.formats.exporting import check_names, conditional_rows, joined, numeric_net
+from exactfg.formats.rows import missing_row, row_number, wrong_count
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
 
@@ -33,6 +34,7 @@ _STATEMENT = re.compile(
     rf'|property\b(?:[^;"\n]++|{_STRING}|\n\s*+(?![(}}]|(?:table|default|type|property)\b))*+;'
     r"|(?P<end>\}))"
 )
+_NUMBERS = re.compile(r"(?:\)|\btable|\bdefault)\s*+[\d.][-+\d.eE/,\s]*+;")
 
 
 class _Block(NamedTuple):
@@ -72,6 +74,7 @@ def _blocks(text: str) -> list[_Block]:
                 "or `probability ( CHILD | PARENTS ) {`.",
                 line=line_at(text, header.start()),
             )
+        _check_between(text, at, header.start())
         statements, at = [], header.end()
         while (statement := _STATEMENT.match(text, at)) and not statement["end"]:
             at = statement.end()
@@ -83,7 +86,17 @@ def _blocks(text: str) -> list[_Block]:
             raise _misplaced(statements[0], "network")
         blocks.append(_Block(header, statements))
         at = statement.end()
+    _check_between(text, at, len(text))
     return blocks
+
+
+def _check_between(text: str, start: int, end: int) -> None:
+    """BIF allows prose between blocks, but a row that has slipped out of its block must not pass for that."""
+    if stray := _NUMBERS.search(text, start, end):
+        raise ParseError(
+            "These numbers stand outside every block. Check the braces, or put // before them.",
+            line=line_at(text, stray.start()),
+        )
 
 
 def _unreadable(text: str, at: int) -> ParseError:

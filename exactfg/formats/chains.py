@@ -1,16 +1,17 @@
 """The kinds `hmm` and `crf` of the model file."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from exactfg.algebra.entries import Entries
-from exactfg.algebra.entry import Entry
+from exactfg.algebra.entry import Entry, infinity
 from exactfg.errors import ModelError
 from exactfg.formats.draft import Draft
 from exactfg.formats.model_file import COMMON_KEYS
-from exactfg.formats.symbols import Reader, Writer
+from exactfg.formats.symbols import EntryReader, EntryWriter
 from exactfg.formats.tables import check_length
 from exactfg.formats.tree import Node
 from exactfg.limits import check_cells
@@ -20,10 +21,9 @@ from exactfg.model.variable import Variable, label
 
 _HMM_TABLES = ("initial", "transition", "emission")
 _HMM_NAMING = {"hidden": "X", "observed": "Y", "start": "1"}
-_FORBIDDEN = ("-inf", "-.inf", "-infinity", "-oo", "-∞")
 
 
-def read_hmm(root: Node, reader: Reader, parameters: dict[str, Any]) -> HMM:
+def read_hmm(root: Node, reader: EntryReader, parameters: dict[str, Any]) -> HMM:
     """An HMM. Each table is lists in order, or mappings by name in which what is left out is 0."""
     fields = root.fields("The HMM", ["kind", "states", "outputs", *_HMM_TABLES], [*_HMM_NAMING, *COMMON_KEYS])
     states, outputs = _axis(fields, "states"), _axis(fields, "outputs")
@@ -46,7 +46,7 @@ def read_hmm(root: Node, reader: Reader, parameters: dict[str, Any]) -> HMM:
 
 def _hmm_table(node: Node, axes: Sequence[Variable], draft: Draft) -> Entries:
     shape = [len(axis) for axis in axes]
-    check_cells(shape[0] * shape[-1] if shape[1:] else shape[0], "The table")
+    check_cells(math.prod(shape), "The table")
     cells = [(0, node)]
     for axis in axes:
         cells = [(number * len(axis) + at, each) for number, row in cells for at, each in _members(row, axis)]
@@ -57,7 +57,7 @@ def _hmm_table(node: Node, axes: Sequence[Variable], draft: Draft) -> Entries:
     return Entries.compact(pool, table)
 
 
-def read_crf(root: Node, reader: Reader, parameters: dict[str, Any]) -> LinearChain:
+def read_crf(root: Node, reader: EntryReader, parameters: dict[str, Any]) -> LinearChain:
     """A linear-chain CRF. Its weights are logs, so they may be negative or `-inf`."""
     fields = root.fields("The CRF", ["kind", "labels"], [*TABLES, "prefix", *COMMON_KEYS])
     labels = _axis(fields, "labels")
@@ -65,7 +65,7 @@ def read_crf(root: Node, reader: Reader, parameters: dict[str, Any]) -> LinearCh
     def weight(node: Node) -> Entry | str:
         with node.located():
             text = node.text("A weight")
-            return "-inf" if text.replace("−", "-").casefold() in _FORBIDDEN else reader.signed(text)
+            return "-inf" if infinity(text) == "-inf" else reader.signed(text)
 
     def by_word(node: Node) -> dict[str, Any]:
         return {word: weight(each) for word, each in node.mapping("The weights of a label").items()}
@@ -95,24 +95,27 @@ def _members(node: Node, axis: Variable) -> Iterator[tuple[int, Node]]:
         check_length(node, axis, "The list")
         yield from enumerate(node.items("The list"))
         return
+    keys: dict[int, str] = {}
     for key, member in node.value.items():
         with member.located():
             position = axis.index(key)
+        if keys.setdefault(position, key) != key:
+            raise member.error(f"{keys[position]} and {key} are the same state. Keep one of them.")
         yield position, member
 
 
-def describe(model: Any) -> tuple[dict[str, Any], Writer]:
+def describe(model: Any) -> tuple[dict[str, Any], EntryWriter]:
     """The keys of an HMM's or a linear-chain CRF's file, and the writer that spelled their entries."""
     if not isinstance(model, HMM | LinearChain):
         raise ModelError(
             "This CRF's features are Python functions, which a file cannot hold. "
             "Build it with CRF.linear_chain, or save crf.given(x) for one input."
         )
-    writer = Writer(model.symbols.values())
+    writer = EntryWriter(model.symbols.values())
     return (_describe_hmm(model, writer) if isinstance(model, HMM) else _describe_crf(model, writer)), writer
 
 
-def _describe_hmm(hmm: HMM, writer: Writer) -> dict[str, Any]:
+def _describe_hmm(hmm: HMM, writer: EntryWriter) -> dict[str, Any]:
     states = list(map(label, hmm.states))
     keys = {"kind": "hmm", "states": states, "outputs": list(map(label, hmm.outputs))}
     naming = {key: str(getattr(hmm, key)) for key in _HMM_NAMING}
@@ -121,7 +124,7 @@ def _describe_hmm(hmm: HMM, writer: Writer) -> dict[str, Any]:
     return keys | {key: name for key, name in naming.items() if name != _HMM_NAMING[key]} | tables
 
 
-def _describe_crf(crf: LinearChain, writer: Writer) -> dict[str, Any]:
+def _describe_crf(crf: LinearChain, writer: EntryWriter) -> dict[str, Any]:
     def texts(weights: dict[str, Any] | Entry) -> Any:
         if isinstance(weights, dict):
             return {key: texts(each) for key, each in weights.items()}

@@ -1,8 +1,10 @@
 """Models from plain arrays and from networkx graphs."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, MappingView, Sequence, Set
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import networkx as nx
 
 from exactfg.algebra.entries import Entries
 from exactfg.errors import ExactFGError, ModelError, UnknownName, excerpt
@@ -10,9 +12,6 @@ from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.variable import State, Variable, label
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 KINDS = {"bayes": BayesNet, "markov": FactorGraph}
 
@@ -34,16 +33,21 @@ def from_arrays(
     >>> fg.query(net, "Wet")["yes"]
     13/50
     """
-    if kind.casefold() not in KINDS:
+    if str(kind).casefold() not in KINDS:
         raise UnknownName.among(kind, KINDS, "kind")
+    factors = _in_order(factors, "factors")
+    variable_names = None if variable_names is None else _in_order(variable_names, "variable_names")
+    state_names = None if state_names is None else _in_order(state_names, "state_names")
     pairs = [_indexed(pair, number) for number, pair in enumerate(factors)]
     sizes = {
         at: size for scope, table in reversed(pairs) for at, size in zip(scope, table.shape, strict=False)
     }
     used = {at for scope, _ in pairs for at in scope}
     count = len(next(each for each in (variable_names, state_names, used) if each is not None))
-    for at in sorted(used - set(range(count))):
-        raise ModelError(f"The index {at} is not that of any of the {count} variables. Count them from 0.")
+    if strays := used - set(range(count)):
+        raise ModelError(
+            f"The index {min(strays)} is not that of any of the {count} variables. Count them from 0."
+        )
     names = [f"x{at}" for at in range(count)] if variable_names is None else list(map(label, variable_names))
     states = [range(sizes.get(at, 0)) for at in range(count)] if state_names is None else state_names
     if len(states) != count:
@@ -51,6 +55,14 @@ def from_arrays(
     return KINDS[kind.casefold()](
         map(Variable, names, states), [Factor([names[at] for at in scope], table) for scope, table in pairs]
     )
+
+
+def _in_order(given: Any, what: str) -> list[Any]:
+    if (isinstance(given, Set | Mapping) and not isinstance(given, MappingView)) or not isinstance(
+        given, Iterable
+    ):
+        raise ModelError(f"Give {what} as a list, in order, and not as a {type(given).__name__}.")
+    return list(given)
 
 
 def _indexed(pair: Any, number: int) -> tuple[list[int], Entries]:
@@ -80,6 +92,10 @@ def from_networkx(
     >>> fg.partition(ring)
     56
     """
+    if not isinstance(graph, nx.Graph):
+        raise ModelError(
+            f"{excerpt(graph)} is not a networkx graph. From a list of edges, make nx.Graph(edges)."
+        )
     for given in (states, unary):
         for node in given if isinstance(given, Mapping) else ():
             if node not in graph:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from exactfg import files
 from exactfg.errors import ExactFGError, ParseError, TooLarge, excerpt
 from exactfg.formats.draft import Draft, source
+from exactfg.formats.exporting import check_names, conditional_rows, joined, numeric_net
 from exactfg.formats.words import Words
-from exactfg.formats.writing import check_names, conditional_rows, joined, numeric_net
 from exactfg.limits import MAX_NESTING
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
@@ -62,7 +62,9 @@ def _blocks(words: Words) -> dict[str, list[_Block]]:
             continue
         if kind not in blocks:
             raise ParseError(f"Expected net, node or potential, and found {excerpt(kind)}.")
-        names = _scope(words) if kind == "potential" else words.take(kind == "node", "the name of a node")
+        names = _scope(words) if kind == "potential" else []
+        if kind == "node":
+            names = [words.one("the name of a node")]
         blocks[kind].append(_Block(place, names, _attributes(words)))
     if in_class:
         _expect(words, "}")

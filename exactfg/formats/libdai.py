@@ -9,9 +9,9 @@ from exactfg import files
 from exactfg.algebra.entries import Entries
 from exactfg.errors import ParseError, notify
 from exactfg.formats.draft import source
+from exactfg.formats.exporting import decimal_tables, joined, numeric_graph
 from exactfg.formats.numbered import NumberedDraft, numbering
 from exactfg.formats.words import Words
-from exactfg.formats.writing import decimal_tables, joined, numeric_graph
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
 

@@ -13,7 +13,7 @@ from exactfg.formats.words import Words
 from exactfg.limits import MAX_NESTING, check_memory
 
 _ELEMENT_BYTES = 400
-_OPENING = re.compile(rb"\A(\s*+)(?:(<\?xml\s[^>]*+>)|<\?XML\s[^>]*+>)")
+_OPENING = re.compile(rb"\A(\xef\xbb\xbf)?(\s*+)(?:(<\?xml\s[^>]*+>)|<\?XML\s[^>]*+>)")
 
 
 @dataclass(slots=True)
@@ -65,10 +65,11 @@ class Element:
 def read(path: files.PathLike, tag: str, advice: str) -> Element:
     """The root of an XML file, which must have this tag."""
     data = files.read_bytes(path)
-    parser = expat.ParserCreate("utf-8" if data.startswith(codecs.BOM_UTF8) else None)
+    parser = expat.ParserCreate()
     # XML allows nothing before its declaration, and XMLBIF 0.2 opens with an ill-formed one.
-    data = _OPENING.sub(rb"\2\1", data.removeprefix(codecs.BOM_UTF8))
-    if not data.strip():
+    data = _OPENING.sub(rb"\1\3\2", data)
+    body = data.removeprefix(codecs.BOM_UTF8)
+    if not body.strip():
         raise ParseError("The file is empty. Check that it was saved.", line=1)
     check_memory(_ELEMENT_BYTES * data.count(b"<"), "Reading the file")
     stack = [Element("", {}, 0)]
@@ -84,6 +85,12 @@ def read(path: files.PathLike, tag: str, advice: str) -> Element:
     def refuse_entity(name: str, *_: object) -> None:
         raise ParseError(f"The file uses the XML entity {excerpt(name)}. Write out its text instead.")
 
+    def check_declaration(_version: str, encoding: str | None, _standalone: int) -> None:
+        # expat would believe the declaration, and misspell the names.
+        if len(body) < len(data) and not body.isascii() and (encoding or "UTF-8").upper() != "UTF-8":
+            raise ParseError(f'The file is marked as UTF-8 and declares {encoding}. Write encoding="UTF-8".')
+
+    parser.XmlDeclHandler = check_declaration
     parser.buffer_text = parser.specified_attributes = True
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: stack.pop()

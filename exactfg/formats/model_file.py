@@ -1,13 +1,14 @@
-"""Reading the model file, in YAML or JSON."""
+"""The model file, in YAML or JSON. `model_writer` spells a model, and is imported only to save one."""
 
 from typing import Any
 
+from exactfg.algebra.entry import infinity
 from exactfg.algebra.parameter import Parameter
 from exactfg.errors import UnknownName
 from exactfg.files import PathLike
 from exactfg.formats import tables, tree
 from exactfg.formats.draft import Draft
-from exactfg.formats.symbols import Reader
+from exactfg.formats.symbols import EntryReader
 from exactfg.formats.tree import Node
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
@@ -37,17 +38,25 @@ def model_from_node(root: Node) -> Any:
             check_format(members["format"], FORMAT)
         kind = _kind(root)
         declared = members["parameters"].mapping("The parameters") if "parameters" in members else {}
-        reader = Reader(members.get("symbols"), declared)
+        reader = EntryReader(members.get("symbols"), declared)
         parameters = {name: _read_parameter(name, node, reader) for name, node in declared.items()}
         try:
             if kind in ("bayes", "markov"):
-                return _read_graph(root, BayesNet if kind == "bayes" else FactorGraph, reader, parameters)
-            from exactfg.formats import chains
+                model: Any = _read_graph(
+                    root, BayesNet if kind == "bayes" else FactorGraph, reader, parameters
+                )
+            else:
+                from exactfg.formats import chains
 
-            return (chains.read_hmm if kind == "hmm" else chains.read_crf)(root, reader, parameters)
+                model = (chains.read_hmm if kind == "hmm" else chains.read_crf)(root, reader, parameters)
         except UnknownName as error:
             # Every other unknown name has its line by now.
             raise error.at(line=members["parameters"].line if declared else None) from None
+        for symbol in reader.symbols.values():
+            if symbol.name not in model.symbols:
+                unused = UnknownName.among(symbol.name, model.symbols, "symbol", "The model")
+                raise unused.at(line=members["symbols"].line)
+        return model
 
 
 def check_format(node: Node, latest: int) -> None:
@@ -74,7 +83,7 @@ def _kind(root: Node) -> str:
     return kind.casefold()
 
 
-def _read_parameter(name: str, node: Node, reader: Reader) -> Parameter:
+def _read_parameter(name: str, node: Node, reader: EntryReader) -> Parameter:
     with node.located():
         fields = {"value": node}
         if not isinstance(node.value, str):
@@ -83,21 +92,12 @@ def _read_parameter(name: str, node: Node, reader: Reader) -> Parameter:
         if "value" in fields:
             given["value"] = reader.signed(fields["value"].text(f"The value of {name}"))
         if "range" in fields:
-            ends = [end.replace("−", "-") for end in fields["range"].texts(f"The range of {name}")]
-            infinite = {
-                "inf": "inf",
-                ".inf": "inf",
-                "∞": "inf",
-                "-inf": "-inf",
-                "-.inf": "-inf",
-                "-∞": "-inf",
-            }
-            given["range"] = [infinite.get(end.casefold(), end) for end in ends]
+            given["range"] = [infinity(end) or end for end in fields["range"].texts(f"The range of {name}")]
         return Parameter.read(label(name), given)
 
 
 def _read_graph(
-    root: Node, kind: type[FactorGraph], reader: Reader, parameters: dict[str, Any]
+    root: Node, kind: type[FactorGraph], reader: EntryReader, parameters: dict[str, Any]
 ) -> FactorGraph:
     fields = root.fields("The model", ["kind", "variables", "factors"], COMMON_KEYS)
     draft = Draft(read=reader.weight)
@@ -127,6 +127,6 @@ def _read_factor(node: Node, draft: Draft) -> None:
 
 def write(model: Any, is_json: bool = False) -> str:
     """A model as the text of a model file."""
-    from exactfg.formats import saving
+    from exactfg.formats.model_writer import as_json, as_yaml, describe
 
-    return (saving.as_json if is_json else saving.as_yaml)({"format": FORMAT, **saving.describe(model)})
+    return (as_json if is_json else as_yaml)({"format": FORMAT, **describe(model)})

@@ -11,7 +11,7 @@ from exactfg.algebra.entry import Entry
 from exactfg.algebra.printing import entry_text
 from exactfg.algebra.table import Array
 from exactfg.errors import ExactFGError, ModelError, excerpt
-from exactfg.formats.writing import numeric_graph
+from exactfg.formats.exporting import numeric_graph
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
@@ -44,7 +44,21 @@ def from_pgmpy(model: Any) -> FactorGraph:
     for name in names:
         if name not in known:
             raise ModelError(f"{name} is in no table, so its states are not known. Add a table for it.")
+    if is_net:
+        _check_arrows({(label(parent), label(child)) for parent, child in model.edges()}, factors)
     return (BayesNet if is_net else FactorGraph)([known[name] for name in names], factors)
+
+
+def _check_arrows(arrows: set[tuple[str, str]], cpts: list[Factor]) -> None:
+    """pgmpy keeps its arrows apart from its tables, and lets the two disagree."""
+    children = {cpt.scope[0] for cpt in cpts}
+    drawn = {arrow for arrow in arrows if arrow[1] in children}
+    if unmatched := drawn ^ {(parent, cpt.scope[0]) for cpt in cpts for parent in cpt.scope[1:]}:
+        parent, child = min(unmatched)
+        raise ModelError(
+            f"The graph and the table of {child} disagree on whether {parent} is its parent. "
+            "Correct the edges, or the evidence of its TabularCPD."
+        )
 
 
 def to_pgmpy(model: FactorGraph) -> Any:
@@ -61,16 +75,21 @@ def to_pgmpy(model: FactorGraph) -> Any:
         models.DiscreteBayesianNetwork() if isinstance(model, BayesNet) else models.DiscreteMarkovNetwork()
     )
     theirs.add_nodes_from(list(model.variables))
-    for factor in model.factors if isinstance(model, BayesNet) else _one_for_each_scope(model):
+    # add_cpds and add_factors go through the whole model for each table, so the lists are filled directly.
+    for factor in _tables(model):
         states = {variable.name: list(variable.states) for variable in factor.variables}
         (child, *parents), (size, *sizes) = factor.scope, factor.shape
         if isinstance(model, BayesNet):
             theirs.add_edges_from([(parent, child) for parent in parents])
             columns = _floats(factor).reshape(size, -1)
-            theirs.add_cpds(discrete.TabularCPD(child, size, columns, parents or None, sizes or None, states))
+            theirs.cpds.append(
+                discrete.TabularCPD(child, size, columns, parents or None, sizes or None, states)
+            )
         else:
             theirs.add_edges_from(list(combinations(factor.scope, 2)))
-            theirs.add_factors(discrete.DiscreteFactor(factor.scope, factor.shape, _floats(factor), states))
+            theirs.factors.append(
+                discrete.DiscreteFactor(factor.scope, factor.shape, _floats(factor), states)
+            )
     return theirs
 
 
@@ -108,15 +127,25 @@ def to_pyagrum(model: FactorGraph) -> Any:
     theirs = gum.BayesNet() if isinstance(model, BayesNet) else gum.MarkovRandomField()
     for name, variable in model.variables.items():
         theirs.add(gum.LabelizedVariable(name, name, list(variable.labels)))
-    for factor in model.factors if isinstance(model, BayesNet) else _one_for_each_scope(model):
-        if isinstance(model, BayesNet):
+    factors = _tables(model)
+    if isinstance(model, BayesNet):
+        for factor in factors:
             for parent in factor.scope[1:]:
                 theirs.addArc(parent, factor.scope[0])
-            tensor = theirs.cpt(factor.scope[0])
-        else:
-            tensor = theirs.addFactor(list(factor.scope))
+        tensors = [theirs.cpt(factor.scope[0]) for factor in factors]
+    else:
+        # Each factor would otherwise rebuild the whole graph.
+        theirs.beginTopologyTransformation()
+        tensors = [theirs.addFactor(list(factor.scope)) for factor in factors]
+        theirs.endTopologyTransformation()
+    for factor, tensor in zip(factors, tensors, strict=True):
         tensor.fillWith(_floats(factor.transpose(*tensor.names)).T.ravel().tolist())
     return theirs
+
+
+def _tables(model: FactorGraph) -> list[Factor]:
+    """The factors to add. With parents first, the peer's search for a cycle ends at once."""
+    return list(model.cpts.values()) if isinstance(model, BayesNet) else _one_for_each_scope(model)
 
 
 def _one_for_each_scope(model: FactorGraph) -> list[Factor]:

@@ -25,7 +25,7 @@ _NOT_SYMBOLS = {"null", "none", "nil", "na", "n/a", "#n/a", "true", "false", "ye
 _LOOKALIKES = str.maketrans("OoIl", "0011")
 
 
-class Reader:
+class EntryReader:
     """Reads the entries of one file. `declared` holds the names under its `parameters`."""
 
     def __init__(self, symbols: Node | None, declared: Collection[str]) -> None:
@@ -76,7 +76,7 @@ def _read_symbol(name: str, node: Node) -> sympy.Symbol:
         raise node.error(f"The assumptions about {name} contradict each other. Remove one.") from None
 
 
-class Writer:
+class EntryWriter:
     """Writes entries that read back as the same values. `section` is what the key `symbols` must hold."""
 
     def __init__(self, symbols: Iterable[sympy.Symbol]) -> None:
@@ -119,7 +119,7 @@ class Writer:
 
 def _can_spell(name: str) -> bool:
     try:
-        return bool(Reader(None, ()).signed(name).value == sympy.Symbol(name))
+        return bool(EntryReader(None, ()).signed(name).value == sympy.Symbol(name))
     except ExactFGError:
         return False
 

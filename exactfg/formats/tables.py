@@ -8,9 +8,9 @@ from typing import Any
 from exactfg.algebra.entries import Entries
 from exactfg.algebra.table import Array
 from exactfg.errors import ExactFGError, ParseError, excerpt, listing
-from exactfg.formats.draft import Draft, child_first, missing_row, row_number, wrong_count
+from exactfg.formats.draft import Draft
+from exactfg.formats.rows import child_first, missing_row, row_number, rows_of, wrong_count
 from exactfg.formats.tree import Node
-from exactfg.formats.writing import rows_of
 from exactfg.model.variable import Variable
 
 RowLine = Callable[[int], int]

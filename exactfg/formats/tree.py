@@ -28,6 +28,7 @@ MAX_ALIASED = 1_000_000
 """Values that the aliases of one file may stand for, all told."""
 
 _NODE_BYTES = 200
+_FENCED = "Remove the lines of ``` around it."
 
 
 @dataclass(slots=True)
@@ -139,6 +140,10 @@ class _Builder:
         self._anchors: dict[str, Node] = {}
         self._aliased = 0
 
+    @property
+    def in_list(self) -> bool:
+        return bool(self._open) and isinstance(self._open[-1][1].value, list)
+
     def add(self, node: Node, anchor: str | None) -> None:
         self.members.append(node)
         if anchor:
@@ -213,7 +218,11 @@ def _feed_yaml(text: str, builder: _Builder) -> None:
             if getattr(event, "tag", None):
                 raise ParseError("Tags are not read. Put text that starts with ! in quotes.", line=line)
             if kind is yaml.ScalarEvent:
-                builder.add(Node(event.value, builder.file, line), event.anchor)
+                # YAML drops only plain spaces, and a pasted list may have non-breaking ones.
+                value = event.value
+                if "\xa0" in value and builder.in_list and not event.style:
+                    value = value.strip()
+                builder.add(Node(value, builder.file, line), event.anchor)
             elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
                 builder.open(kind is yaml.MappingStartEvent, line, event.anchor)
             elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
@@ -238,7 +247,7 @@ def _yaml_error(error: Any, text: str) -> ExactFGError:
     elif "\xa0" in text:
         advice = "The file holds non-breaking spaces. Replace them with plain ones."
     elif source.startswith("```"):
-        advice = "Remove the lines of ``` around it."
+        advice = _FENCED
     elif not text[mark.index :].strip():
         advice = "The file ends here: is it cut off, or is a bracket or quote left open?"
     else:
@@ -263,6 +272,8 @@ def _feed_json(text: str, builder: _Builder) -> None:
         )
         if not text[error.pos :].strip() or error.msg.startswith("Unterminated"):
             advice = "Is the file cut off?"
+        elif text.startswith("```", error.pos):
+            advice = _FENCED
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         raise ParseError(f"This is not JSON: {cause}. {advice}", None, error.lineno, error.colno) from None
     line = 1

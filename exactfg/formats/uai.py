@@ -10,9 +10,11 @@ from exactfg import files
 from exactfg.algebra.entries import Entries
 from exactfg.errors import ExactFGError, ModelError, ParseError, excerpt, notify
 from exactfg.formats.draft import source
+from exactfg.formats.exporting import decimal_tables, joined, numeric_graph
+from exactfg.formats.extensions import check_path
 from exactfg.formats.numbered import NumberedDraft, numbering
+from exactfg.formats.rows import rows_of
 from exactfg.formats.words import Words
-from exactfg.formats.writing import decimal_tables, joined, numeric_graph, rows_of
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
@@ -98,6 +100,7 @@ def load_evidence(path: files.PathLike, case: int | None = None) -> dict[str, st
     >>> load_evidence(path)
     {'0': '1', '4': '0'}
     """
+    check_path(path)
     try:
         words = Words.without_comments(source(path))
         with words.to_the_end():

@@ -12,9 +12,10 @@ from exactfg.algebra.entries import Entries
 from exactfg.algebra.entry import Entry
 from exactfg.errors import ParseError, excerpt
 from exactfg.formats import markup
-from exactfg.formats.draft import Draft, child_first, whole_number, wrong_count
+from exactfg.formats.draft import Draft, whole_number
+from exactfg.formats.exporting import check_names, conditional_rows, joined, numeric_net
 from exactfg.formats.markup import Element
-from exactfg.formats.writing import check_names, conditional_rows, joined, numeric_net
+from exactfg.formats.rows import child_first, wrong_count
 from exactfg.limits import check_memory
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
@@ -26,8 +27,8 @@ def read(path: files.PathLike) -> FactorGraph:
     root = markup.read(path, "smile", "Is this a GeNIe file?")
     readers = {"cpt": _read_cpt, "deterministic": _read_deterministic, "noisymax": _read_noisy_max}
     nodes, draft = root.one("nodes").children, Draft()
-    for plate in root.all("dynamic"):
-        raise ParseError("Dynamic networks are not supported. Unroll it in GeNIe first.", line=plate.line)
+    if plates := root.all("dynamic"):
+        raise ParseError("Dynamic networks are not supported. Unroll it in GeNIe first.", line=plates[0].line)
     for node in nodes:
         with node.located():
             if node.tag not in readers:

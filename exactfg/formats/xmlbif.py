@@ -7,8 +7,8 @@ from exactfg import files
 from exactfg.errors import ParseError, excerpt
 from exactfg.formats import markup
 from exactfg.formats.draft import Draft
+from exactfg.formats.exporting import check_names, conditional_rows, joined, numeric_net
 from exactfg.formats.markup import Element
-from exactfg.formats.writing import check_names, conditional_rows, joined, numeric_net
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
 
@@ -40,8 +40,10 @@ def _read_variable(element: Element, draft: Draft) -> None:
 
 
 def _read_table(element: Element, draft: Draft, version: str) -> None:
-    for other in element.all("entry", "default"):
-        raise ParseError(f"<{other.tag}> is not supported. Give all rows in one <table>.", line=other.line)
+    if rows := element.all("entry", "default"):
+        raise ParseError(
+            f"<{rows[0].tag}> is not supported. Give all rows in one <table>.", line=rows[0].line
+        )
     scope = draft.scope([each.text for each in (element.one("for"), *element.all("given"))])
     words = element.one("table").words()
     # Version 0.2 has <PROBABILITY> for <DEFINITION>, and lists the child slowest.

@@ -1,6 +1,7 @@
 """Expected features of a CRF, and the gradient of its log-likelihood."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import chain
 from math import lcm
 from typing import Any
@@ -15,6 +16,9 @@ from exactfg.inference.run import Run
 from exactfg.model.crf import CRF, Potential
 from exactfg.model.shown import Shown, text_table
 from exactfg.plans.steps import PARTITION, Contract, Ref, belief
+
+_Terms = list[tuple[sympy.Expr, Any]]
+"""A sum of products, whose second parts are not yet sympy expressions."""
 
 
 class FeatureValues(dict[str, sympy.Expr], Shown):
@@ -33,12 +37,16 @@ class Gradient(FeatureValues):
 
     observed: dict[str, sympy.Expr]
     """F_k(x, y)."""
-    expected: FeatureValues
-    """E[F_k(x, Y) | x]."""
     score: sympy.Expr
     """Σ_k w_k F_k(x, y)."""
     partition: sympy.Expr
     """Z(x)."""
+    _expected: dict[str, _Terms]
+
+    @cached_property
+    def expected(self) -> FeatureValues:
+        """E[F_k(x, Y) | x]. sympy takes as long to build these as the gradient, so it waits to be asked."""
+        return FeatureValues({name: _total(terms) for name, terms in self._expected.items()})
 
     @property
     def log_likelihood(self) -> sympy.Expr:
@@ -61,7 +69,7 @@ def expected_features(crf: CRF, x: Any) -> FeatureValues:
     """
     potentials, run = _calibrated(crf, x)
     return FeatureValues(
-        {name: _mean(run, each.items()) for name, each in _masses(crf, potentials, run).items()}
+        {name: _total(_mean(run, each.items())) for name, each in _masses(crf, potentials, run).items()}
     )
 
 
@@ -87,11 +95,12 @@ def log_likelihood_gradient(crf: CRF, x: Any, y: Any) -> Gradient:
     observed = dict.fromkeys(crf.weights, sympy.S.Zero)
     for name, value in chain.from_iterable(each.values[cell].items() for each, cell in cells):
         observed[name] += value
-    gradient, expected, total = Gradient(), FeatureValues(), run.workings.raw(PARTITION).array.item()
+    gradient, expected, total = Gradient(), {}, run.workings.raw(PARTITION).array.item()
     for name, masses in _masses(crf, potentials, run).items():
         expected[name] = _mean(run, masses.items())
-        gradient[name] = _mean(run, [(observed[name], total), *((-v, mass) for v, mass in masses.items())])
-    gradient.observed, gradient.expected, gradient.partition = observed, expected, run.partition
+        difference = [(observed[name], total), *((-value, mass) for value, mass in masses.items())]
+        gradient[name] = _total(_mean(run, difference))
+    gradient.observed, gradient._expected, gradient.partition = observed, expected, run.partition
     gradient.score = sympy.Add(*(each.scores[cell] for each, cell in cells))
     return gradient
 
@@ -119,7 +128,7 @@ def _masses(crf: CRF, potentials: Iterable[Potential], run: Run) -> dict[str, di
     return masses
 
 
-def _mean(run: Run, masses: Iterable[tuple[sympy.Expr, Any]]) -> sympy.Expr:
+def _mean(run: Run, masses: Iterable[tuple[sympy.Expr, Any]]) -> _Terms:
     """Σ value · mass / Z(x). Rational multiples are added in the ring, so that they cancel."""
     ring, total = run.workings.ring, run.workings.raw(PARTITION).array.item()
     groups: dict[sympy.Expr, list[tuple[sympy.Rational, Any]]] = {}
@@ -130,5 +139,9 @@ def _mean(run: Run, masses: Iterable[tuple[sympy.Expr, Any]]) -> sympy.Expr:
     for rest, group in groups.items():
         common = lcm(*(multiple.q for multiple, _ in group))
         top = sum(mass * int(multiple * common) for multiple, mass in group)
-        terms.append(rest * as_sympy(ring.quotient(top, total * common)))
-    return sympy.Add(*terms)
+        terms.append((rest, ring.quotient(top, total * common)))
+    return terms
+
+
+def _total(terms: _Terms) -> sympy.Expr:
+    return sympy.Add(*(rest * as_sympy(share) for rest, share in terms))

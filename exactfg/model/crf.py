@@ -23,7 +23,7 @@ from exactfg.model.hmm import check_length, read_prefix
 from exactfg.model.shown import Shown, text_table
 from exactfg.model.variable import State, Variable, label
 
-__all__ = ["CRF", "Feature", "Firing", "Nodes", "Potential"]
+__all__ = ["CRF", "Feature", "Firing", "Potential"]
 
 Firing: TypeAlias = tuple[str, tuple[State, ...], Value]
 """A feature's name, some labels, and its value there."""
@@ -75,7 +75,7 @@ class CRF(Shown):
         )
         self._graph = graph if graph is None or callable(graph) else _nodes_and_edges(graph)
         self._features: dict[str, Feature] = {}
-        for feature in [features] if isinstance(features, Feature) else features:
+        for feature in features if isinstance(features, Iterable) else [features]:
             if not isinstance(feature, Feature):
                 raise ModelError(f"{excerpt(feature)} is not a Feature. Use Feature(name, function, weight).")
             if feature.name in self._features:
@@ -85,6 +85,11 @@ class CRF(Shown):
             self._features[feature.name] = feature
         found = {symbol for feature in self.features for symbol in feature.weight.free_symbols}
         self._symbols = {symbol.name: symbol for symbol in sorted(found, key=str)}
+        if twins := found - set(self._symbols.values()):
+            raise ModelError(
+                f"Two different symbols are called {min(map(str, twins))}: one has assumptions that the other "
+                "lacks. Use the same sympy symbol in every weight, or text in every weight."
+            )
         self._parameters = {
             self._symbol(name).name: Parameter.read(label(name), raw)
             for name, raw in (parameters or {}).items()
@@ -181,9 +186,11 @@ class CRF(Shown):
             chosen = {
                 variables[key].name if key in variables else label(key): each for key, each in y.items()
             }
-            for name in sorted(chosen.keys() - by_name.keys()):
-                raise UnknownName.among(name, by_name, "variable")
+            if unknown := chosen.keys() - by_name.keys():
+                raise UnknownName.among(min(unknown), by_name, "variable")
             y = [chosen[name] for name in by_name if name in chosen]
+        elif isinstance(y, set | frozenset):
+            raise ModelError("A set has no order. Give the labels as a list, or as a dict by node.")
         elif not isinstance(y, Iterable) or (isinstance(y, str) and len(variables) == 1):
             y = [y]
         y = list(y)
@@ -199,8 +206,8 @@ class CRF(Shown):
         """The factor graph for a question whose `observe(...)` is the input. It needs no evidence."""
         if sequence is None:
             raise ModelError(
-                "A CRF needs an input. Give it in the question, as in MPE(observe(dogs, bark)), "
-                "or ask about crf.given(x)."
+                "A CRF needs an input. Give it as observe(...), as in MPE(observe(dogs, bark)) or "
+                "-e 'observe(dogs, bark)'. In Python, you can also ask about crf.given(x)."
             )
         return self.given(sequence), {}
 

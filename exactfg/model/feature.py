@@ -7,15 +7,13 @@ from typing import Any, TypeAlias
 import sympy
 
 from exactfg.algebra.building import rebuilt
-from exactfg.algebra.entry import Entry, Value, read_entry
+from exactfg.algebra.entry import Entry, Value, infinity, read_entry
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import entry_text
 from exactfg.errors import ExactFGError, ModelError, UnknownName, excerpt, listing
 from exactfg.model.variable import State, label
 
 Nodes: TypeAlias = tuple[Hashable, ...]
-
-_FORBIDDEN = ("-inf", "-oo", float("-inf"), -sympy.oo)
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -41,8 +39,7 @@ class Feature:
         if isinstance(on, str) and on not in ("nodes", "edges"):
             raise UnknownName.among(on, ["nodes", "edges"], "place", f"The feature {name}")
         try:
-            infinite = isinstance(weight, str | float | sympy.Basic) and weight in _FORBIDDEN
-            entry = Entry(-sympy.oo, "-inf") if infinite else read_entry(weight)
+            entry = Entry(-sympy.oo, "-inf") if infinity(weight) == "-inf" else read_entry(weight)
         except ExactFGError as error:
             raise error.within(f"The weight of {name}") from None
         on = on if isinstance(on, str) or callable(on) else read_scopes(on)

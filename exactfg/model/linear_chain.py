@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from exactfg.errors import ExactFGError, ModelError, excerpt, listing, notify
-from exactfg.model.crf import CRF, Feature, Firing, Nodes
+from exactfg.model.crf import CRF, Firing
+from exactfg.model.feature import Feature, Nodes
 from exactfg.model.variable import State, Variable, label
 
 TABLES = ("start", "transition", "emission", "end")

@@ -1,7 +1,7 @@
 """The answer to a question in text."""
 
 from itertools import product
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import sympy
 
@@ -16,15 +16,25 @@ from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords, read_assignment
 from exactfg.oracle.enumeration import enumeration
 from exactfg.plans.cost import Cost, count_enumeration
-from exactfg.questions.methods import MAXIMISING, Choices, run_for
+from exactfg.questions.methods import MAXIMISING, Choices, method_name, run_for
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
 
+if TYPE_CHECKING:
+    from exactfg.model.crf import CRF
+    from exactfg.model.hmm import HMM
 
-def ask(model: Any, question: str | Question, **options: Any) -> Any:
+
+class Options(Keywords, Choices, total=False):
+    """The keywords of `ask`."""
+
+
+def ask(model: "FactorGraph | HMM | CRF", question: str | Question, **options: Unpack[Options]) -> Any:
     """The exact answer to a question in text, by the fastest route unless a `method`, `order` or `root` is named.
 
     `evidence=`, `likelihood=` and `do=` add to the question's own conditions.
+
+    The text decides the type, so it is `Any`; `query`, `probability` and `most_probable` have exact types.
 
     >>> voting = fg.example("voting")
     >>> ask(voting, "P(Party=Republicans, Voting=InPerson)")
@@ -34,12 +44,15 @@ def ask(model: Any, question: str | Question, **options: Any) -> Any:
     >>> ask(voting, "multiplications(marginals)", method="enumeration")
     4320
     """
-    choices: Any = {name: options.pop(name) for name in Choices.__annotations__ if name in options}
-    found = answer(*read_question(model, question, **options), **choices)
+    keywords: dict[str, Any] = dict(options)
+    choices = {name: keywords.pop(name, None) for name in Choices.__annotations__}
+    found = answer(*read_question(model, question, **keywords), **choices)
     return as_sympy(found) if isinstance(found, Formula) else found
 
 
-def formula(model: Any, question: str | Question, **keywords: Unpack[Keywords]) -> Formula:
+def formula(
+    model: "FactorGraph | HMM | CRF", question: str | Question, **keywords: Unpack[Keywords]
+) -> Formula:
     """A single number as a `Formula`, which has `.conditions`, `.at(...)` and `.expression`.
 
     A large one prints and evaluates much faster than the sympy expression that `ask` returns.
@@ -57,6 +70,7 @@ def formula(model: Any, question: str | Question, **keywords: Unpack[Keywords]) 
 def answer(model: FactorGraph, question: Question, **choices: Unpack[Choices]) -> Any:
     """What `ask` returns, with a symbolic number left as a `Formula`."""
     kind, variables = question.kind, question.variables
+    method = method_name(choices.get("method"))
     if kind == "independent":
         return bool(separated(model, *question.nodes))
     if kind == "blanket":
@@ -69,7 +83,7 @@ def answer(model: FactorGraph, question: Question, **choices: Unpack[Choices]) -
         return top_k(model, question.count, *variables, **question.keywords)
     if kind in ("P", "Z", "MPE", "MAP", "marginals") and all(choice is None for choice in choices.values()):
         return _fast_answer(model, question)
-    if kind in ("P", "Z", "max_marginal") and choices.get("method") == "enumeration":
+    if kind in ("P", "Z", "max_marginal") and method == "enumeration":
         joint = enumeration(model, **question.keywords)
         read = {"P": joint.marginal, "Z": joint.weights, "max_marginal": joint.max_marginal}[kind]
         return _at_event(read(*variables, *question.event), question)
@@ -127,7 +141,7 @@ def cost_of(
     scopes = [() if question.kind == "MAP" else (*question.variables, *question.event)]
     if question.kind == "marginals":
         scopes = [(name,) for name in given.unobserved]
-    if choices.get("method") == "enumeration":
+    if method_name(choices.get("method")) == "enumeration":
         maximised = question.variables if question.kind == "MAP" else model.variables
         return count_enumeration(
             outline_of(given), scopes, maximised if question.kind in MAXIMISING else (), initial

@@ -8,6 +8,8 @@ import lark
 
 from exactfg.errors import ParseError, excerpt
 
+_NAME = r"""(?![\s"'“‘])((?!->)[^,|∣(){}=→])+"""
+
 _GRAMMAR = r"""
 question: NAME [arguments]
 conditions: items
@@ -26,11 +28,11 @@ state: STATE | QUOTED
 _ARROW: "->" | "→"
 _BAR: "|" | "∣"
 _IS: "==" | "="
-NAME: /(?![\s"'“‘])((?!->)[^,|∣(){}=→])+/
 STATE: /(?![\s"'“‘])[^,|∣(){}]+/
 QUOTED: /"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|“[^”]*”|‘[^’]*’/s
 %ignore /\s+/
 """
+_GRAMMAR += f"NAME: /{_NAME}/"
 
 
 class Setting(NamedTuple):
@@ -123,5 +125,5 @@ def parse(text: str, start: str = "question") -> Any:
 def quoted(name: object) -> str:
     """A name as a question must spell it."""
     text = str(name)
-    plain = re.fullmatch(r"""(?![\s"'“‘])((?!->)[^,|∣(){}=→])+(?<!\s)""", text)
+    plain = re.fullmatch(rf"{_NAME}(?<!\s)", text)
     return text if plain else '"' + re.sub(r'([\\"])', r"\\\1", text) + '"'

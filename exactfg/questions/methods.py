@@ -35,15 +35,25 @@ class Choices(TypedDict, total=False):
     root: Any
 
 
+def method_name(text: object) -> str | None:
+    """One of `METHODS` or "enumeration", however it is spelled. None if no method is named."""
+    if not text:
+        return None
+    key = str(text).lower().replace("_", "-").replace(" ", "-")
+    key = _OTHER_NAMES.get(key, key)
+    if key not in (*METHODS, "enumeration"):
+        raise UnknownName.among(text, (*METHODS, "enumeration"), "exact method")
+    return key
+
+
 def method_for(model: FactorGraph, question: Question, **choices: Unpack[Choices]) -> str:
     """The method that is named, or else the one that the question, the order or the graph calls for."""
-    named = choices.get("method")
-    if named:
-        key = named.lower().replace("_", "-").replace(" ", "-")
-        key = _OTHER_NAMES.get(key, key)
-        if key not in METHODS:
-            raise UnknownName.among(named, METHODS, "exact method")
-        return key
+    if named := method_name(choices.get("method")):
+        if named == "enumeration":
+            raise ModelError(
+                f"Enumeration does not work this {question.kind} question. Use another method, or name none."
+            )
+        return named
     if question.kind in ("MAP", "eliminate", "width"):
         return "elimination"
     if question.nodes:
@@ -79,7 +89,8 @@ def run_for(model: FactorGraph, question: Question, **choices: Unpack[Choices]) 
         if kind in ("marginals", "message", "max_message"):
             raise ModelError(f"Elimination does not answer {kind} questions. Ask P(A) or eliminate(A, B).")
         if kind in ("eliminate", "width"):
-            rest = [x for x in model.variables if x not in (*asked, *question.evidence, *question.do)]
+            gone = {*asked, *question.evidence, *question.do}
+            rest = [name for name in model.variables if name not in gone]
             return eliminate(model, *rest, order=asked, **keywords)
         if kind == "MAP" or (kind == "top" and asked):
             return eliminate(model, order=order, maximise=asked, **keywords)

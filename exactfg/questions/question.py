@@ -12,23 +12,24 @@ from exactfg.model.variable import State
 from exactfg.questions.grammar import quoted
 
 KINDS = {
-    "P": "a distribution, or with every state given a probability",
-    "Z": "the total weight, as a table over any variables without a state",
-    "MPE": "the best assignment of all unobserved variables",
-    "MAP": "the best assignment of some variables, with the rest summed out",
-    "top": "the best few assignments",
-    "marginals": "the distribution of each unobserved variable",
-    "max_marginal": "the best weight for each state",
-    "message": "a sum-product message, or one between cliques",
-    "max_message": "a max-product message",
-    "eliminate": "the new factor after eliminating these variables in this order",
-    "width": "the induced width of an order",
-    "multiplications": "the operations that another question takes",
-    "additions": "the operations that another question takes",
-    "independent": "whether the graph separates two sets of variables",
-    "blanket": "the Markov blanket",
-    "parameters": "the number of free parameters",
+    "P": "P(A, B | C=c) or P(A=a | C=c); the likelihood of a sequence is Z(observe(a, b))",
+    "Z": "Z, Z(A=a) or Z(A, B=b)",
+    "MPE": "MPE or MPE(A=a); to name the variables, use MAP(A, B | C=c)",
+    "MAP": "MAP(A, B | C=c)",
+    "top": "top(3 | C=c)",
+    "marginals": "marginals or marginals(C=c)",
+    "max_marginal": "max_marginal(A | C=c)",
+    "message": "message(f -> A | C=c) or message({A, B} -> {B, C})",
+    "max_message": "max_message(f -> A | C=c)",
+    "eliminate": "eliminate(A, B | C=c)",
+    "width": "width(A, B, C)",
+    "multiplications": "multiplications(P(A | C=c)) or multiplications(marginals)",
+    "additions": "additions(P(A | C=c)) or additions(marginals)",
+    "independent": "independent(A, B | C, D) or independent({A, B}, C)",
+    "blanket": "blanket(A)",
+    "parameters": "parameters",
 }
+"""Each kind of question, and how it is written."""
 
 
 @dataclass(frozen=True)

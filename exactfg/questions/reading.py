@@ -1,39 +1,20 @@
 """From the text of a question to what it means for a model."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
 from exactfg.errors import ModelError, ParseError, UnknownName, excerpt
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords, unary_factor
-from exactfg.model.variable import State
+from exactfg.model.variable import State, label
 from exactfg.questions.grammar import Call, Edge, Group, Setting, parse
 from exactfg.questions.question import KINDS, Question
 
 _HEADS = {kind.lower(): kind for kind in KINDS} | {"pr": "P", "prob": "P", "separated": "independent"}
 
 _LOGIC = re.compile(r"!=|[~¬≠∧∨]|&&| & |\b(and|or|not) ")
-
-_FORMS = {
-    "P": "P(A, B | C=c) or P(A=a | C=c); the likelihood of a sequence is Z(observe(a, b))",
-    "Z": "Z, Z(A=a) or Z(A, B=b)",
-    "MPE": "MPE or MPE(A=a); to name the variables, use MAP(A, B | C=c)",
-    "MAP": "MAP(A, B | C=c)",
-    "top": "top(3 | C=c)",
-    "marginals": "marginals or marginals(C=c)",
-    "max_marginal": "max_marginal(A | C=c)",
-    "message": "message(f -> A | C=c) or message({A, B} -> {B, C})",
-    "max_message": "max_message(f -> A | C=c)",
-    "eliminate": "eliminate(A, B | C=c)",
-    "width": "width(A, B, C)",
-    "multiplications": "multiplications(P(A | C=c)) or multiplications(marginals)",
-    "additions": "additions(P(A | C=c)) or additions(marginals)",
-    "independent": "independent(A, B | C, D) or independent({A, B}, C)",
-    "blanket": "blanket(A)",
-    "parameters": "parameters",
-}
 
 
 def read_question(
@@ -44,14 +25,19 @@ def read_question(
     An HMM is unrolled, and a CRF conditioned, by the question's `observe(...)` and the variables it names.
     `more` adds to its conditions.
     """
-    if more:
-        graph, read = read_question(model, question)
-        return graph, _with_more(read, Given.of(graph, **more))
     if isinstance(question, Question):
-        return model, question
+        graph, read = model, question
+    else:
+        named = [label(name) for given in more.values() if isinstance(given, Mapping) for name in given]
+        graph, read = _read_text(model, question, named)
+    return graph, _with_more(read, Given.of(graph, **more)) if more else read
+
+
+def _read_text(model: Any, question: str, named: list[str]) -> tuple[FactorGraph, Question]:
     call = parse(question)
     counted = call.left[0] if len(call.left) == 1 and isinstance(call.left[0], Call) else call
-    graph, seen = _as_graph(model, [*call.left, *call.right, *counted.left, *counted.right])
+    items = [*call.left, *call.right, *counted.left, *counted.right]
+    graph, seen = _as_graph(model, [*items, *named, *_also_needed(model, call)])
     try:
         return graph, _Reader(graph, seen, question).question(call)
     except UnknownName:
@@ -70,15 +56,21 @@ def read_conditions(model: Any, texts: Iterable[str]) -> tuple[FactorGraph, Keyw
     return graph, _Reader(graph, seen, "the evidence").conditioned(Question("marginals"), items).keywords
 
 
+def read_sequence(texts: Iterable[str]) -> list[str] | None:
+    """The sequence in conditions that hold `observe(...)` alone. None if there are no conditions."""
+    items = [item for text in texts for item in parse(text, "conditions")]
+    if not all(map(_is_observe, items)):
+        raise ParseError("The evidence here is one sequence, as in -e 'observe(a, b, a)'.")
+    return _sequence(items)
+
+
 def _with_more(question: Question, more: Given) -> Question:
     if question.inner is not None:
         return replace(question, inner=_with_more(question.inner, more))
     if question.kind in ("independent", "blanket", "parameters") and (more.observed or more.soft):
-        raise ModelError(f"This question is about the graph, and takes no evidence: {_FORMS[question.kind]}.")
-    for name in sorted(
-        {*question.evidence, *question.do, *question.likelihood} & {*more.observed, *more.soft}
-    ):
-        raise ModelError(f"{name} is given both in the question and by keyword. Keep one.")
+        raise ModelError(f"This question is about the graph, and takes no evidence: {KINDS[question.kind]}.")
+    if twice := {*question.evidence, *question.do, *question.likelihood} & {*more.observed, *more.soft}:
+        raise ModelError(f"{min(twice)} is given both in the question and by keyword. Keep one.")
     return replace(
         question,
         evidence={**question.evidence, **more.evidence},
@@ -87,20 +79,43 @@ def _with_more(question: Question, more: Given) -> Question:
     )
 
 
+def _is_observe(item: Any) -> bool:
+    return isinstance(item, Call) and item.head.lower() == "observe" and not item.right
+
+
+def _sequence(items: Sequence[Any]) -> list[str] | None:
+    sequences = [item.left for item in items if _is_observe(item)]
+    if not sequences:
+        return None
+    if any(other != sequences[0] for other in sequences) or not all(isinstance(x, str) for x in sequences[0]):
+        raise ParseError("Give one sequence, as in observe(a, b, a).")
+    return list(sequences[0])
+
+
 def _as_graph(model: Any, items: Sequence[Any]) -> tuple[FactorGraph, dict[str, State]]:
-    sequences = [item.left for item in items if isinstance(item, Call) and item.head.lower() == "observe"]
     if not hasattr(model, "as_graph"):
-        if sequences:
+        if any(map(_is_observe, items)):
             raise ModelError("observe(...) is for an HMM or a CRF. Here, give evidence as VARIABLE=STATE.")
         return Given.of(model).model, {}
-    if len(set(sequences)) > 1 or not all(
-        isinstance(each, str) for sequence in sequences for each in sequence
-    ):
-        raise ParseError("Give one sequence, as in observe(a, b, a).")
-    found: tuple[FactorGraph, dict[str, State]] = model.as_graph(
-        list(sequences[0]) if sequences else None, list(_names(items))
-    )
+    found: tuple[FactorGraph, dict[str, State]] = model.as_graph(_sequence(items), list(_names(items)))
     return found
+
+
+def _also_needed(model: Any, call: Call) -> list[str]:
+    """An HMM is unrolled only as far as it is named, and these questions reach further."""
+    chain, kind = getattr(model, "model", model), call.head.lower()  # A derivation wraps its model.
+    if kind not in ("blanket", "parameters") or not hasattr(chain, "as_graph"):
+        return []
+    if not hasattr(chain, "unroll"):
+        if kind == "parameters":
+            raise ModelError("A CRF's parameters are its weights, one for each feature. Count those.")
+        return []
+    x, y = chain.hidden, chain.observed
+    if kind == "parameters":
+        return [f"{y}1", f"{x}2"]  # Each of the three tables, once.
+    steps = [re.fullmatch(f"{re.escape(x)}([0-9]{{1,9}})", name) for name in _names(call.left)]
+    around = [f"{x}{int(step[1]) + 1}" for step in steps if step]
+    return [*around, f"{x}{chain.start}", *(f"{y}{step[1]}" for step in steps if step and step[1] != "0")]
 
 
 def _names(items: Iterable[Any]) -> Iterator[str]:
@@ -113,12 +128,10 @@ def _names(items: Iterable[Any]) -> Iterator[str]:
             yield from _names(item)
         elif isinstance(item, Group):
             yield from item.names
-        elif item.head.lower() in ("do", "likelihood"):
-            yield from _names(
-                each
-                for each in item.left[: None if item.head.lower() == "do" else 1]
-                if not isinstance(each, Call)
-            )
+        elif item.head.lower() == "do":
+            yield from (each.variable for each in item.left if isinstance(each, Setting))
+        elif item.head.lower() == "likelihood":
+            yield from (each for each in item.left[:1] if isinstance(each, str))
 
 
 class _Reader:
@@ -132,7 +145,7 @@ class _Reader:
                 raise ParseError(f"{call.head} is a variable. For its distribution, ask P({call.head}).")
             raise UnknownName.among(call.head, KINDS, "kind of question")
         left, right = list(call.left), list(call.right)
-        misfit = ParseError(f"Cannot read {excerpt(self.text)}. Write it like {_FORMS[kind]}.")
+        misfit = ParseError(f"Cannot read {excerpt(self.text)}. Write it like {KINDS[kind]}.")
         if kind in ("multiplications", "additions"):
             inner = left[0] if left else "marginals"
             inner = Call(inner) if isinstance(inner, str) else inner
@@ -143,6 +156,9 @@ class _Reader:
             ):
                 raise misfit
             return Question(kind, inner=self.question(inner._replace(right=(*inner.right, *right))))
+        if kind in ("independent", "blanket") and not self.seen:
+            # The input of a CRF picks its graph, and is no evidence.
+            right = [item for item in right if not _is_observe(item)]
         if kind == "independent":
             if len(left) != 2 or not all(isinstance(item, str | Group) for item in left + right):
                 raise misfit

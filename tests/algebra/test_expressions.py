@@ -175,3 +175,9 @@ def test_a_power_of_e_in_an_entry_is_refused_as_ambiguous(text):
     with pytest.raises(fg.ParseError, match=r"Write exp\(x\)"):
         fg.Factor(["A"], [text, "e^2 + e**J"])
     assert {symbol.name for symbol in fg.Factor([], "e^2 + e**J").entries.symbols} == {"e", "J"}
+
+
+def test_a_fraction_before_a_percent_sign_needs_brackets():
+    with pytest.raises(fg.ParseError, match="two ways"):
+        parse_expression("100/3%")
+    assert parse_expression("12%/30%") == parse_expression("0.12/(30%)") == Rational(2, 5)

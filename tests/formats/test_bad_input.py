@@ -7,7 +7,7 @@ import re
 import pytest
 
 import exactfg as fg
-from exactfg.formats.opening import EXAMPLES
+from exactfg.formats.extensions import EXAMPLES
 from tests.formats.samples import NOISY, TEXTS, edited
 
 FAULTS = [
@@ -48,6 +48,13 @@ FAULTS = [
     ("yaml", ("factors:", "---\nfactors:"), 7, "second document"),
     ("yaml", ("factors:", "parameters: {q: 1}\nfactors:"), 6, "no symbol 'q'"),
     ("yaml", ("factors:", "parameters: {q: {value: 0,5}}\nfactors:"), 6, "decimal point"),
+    ("yaml", ("factors:", "symbols: {q: {positive: true}}\nfactors:"), 6, "no symbol 'q'"),
+    (
+        "bif",
+        ("  (a1, b2) 0.6, 0.4;\n}", "  default 1, 0; }\n  (a1, b2) 0.6, 0.4;"),
+        14,
+        "outside every block",
+    ),
     ("json", ('"B": [', '"A": ['), 3, "also on line 3"),
     ("json", ("0.8]}", "0.8,]}"), 5, "no comma before"),
     ("json", ("0.6, 0.5, 0.4", "0.6, NaN, 0.4"), 9, "not finite"),
@@ -234,3 +241,19 @@ def test_a_mutated_file_gives_a_model_or_an_error_with_a_line(load, extension, t
 def test_a_file_whose_tree_would_not_fit_in_memory_is_refused_unread(load, extension):
     with fg.budget(memory="1 kB"), pytest.raises(fg.TooLarge, match="Reading the file"):
         load(extension, TEXTS[extension])
+
+
+def test_json_pasted_with_its_fence_is_told_so(load):
+    with pytest.raises(fg.ParseError, match="Remove the lines of ```"):
+        load("json", f"```json\n{TEXTS['json']}\n```")
+
+
+def test_two_spellings_of_one_state_cannot_both_have_a_weight(load):
+    with pytest.raises(fg.ParseError, match=r":3: 1 and \+1 are the same state"):
+        load("yaml", "kind: crf\nlabels: [+1, -1]\nstart: {1: 3, +1: 5}")
+
+
+@pytest.mark.parametrize("call", [fg.load, fg.load_evidence, lambda path: fg.save(fg.example("asia"), path)])
+def test_only_a_path_names_a_file(call):
+    with pytest.raises(fg.ExactFGError, match="takes the path of a file"):
+        call(None)

@@ -35,6 +35,9 @@ def test_arrays_without_names_are_numbered():
         (([([-1], [1, 2])], ["A"]), "index -1"),
         (([([1], [1, 2])], ["A"]), "index 1 .* from 0"),
         (([(["A"], [1, 2])],), r"factors\[0\]: .* not a list of indices"),
+        ((PAIRS, {"A", "B", "C"}), "variable_names as a list"),
+        ((PAIRS, {"A": [0, 1], "B": [0, 1, 2], "C": [0, 1]}), "variable_names as a list"),
+        ((None,), "factors as a list"),
         (([[1, 2, 3]],), "must be a pair"),
         ((PAIRS, ["A", "B", "C"], STATES[:2]), "3 variables and 2 lists"),
         (([([0], [1, 2]), ([0], [1, 2, 3])],), "3 entries along the axis of x0"),
@@ -144,6 +147,21 @@ def test_a_pgmpy_factor_graph_may_list_states_in_different_orders():
     graph.add_edges_from([("A", pair), ("B", pair), ("A", single)])
     graph.add_factors(pair, single)
     assert fg.query(fg.from_pgmpy(graph), "A")["y"] == Fraction(70, 73)
+
+
+def test_pgmpy_accepts_a_converted_model_and_its_arrows_must_fit_its_tables():
+    needs.package("pgmpy")
+    theirs = fg.to_pgmpy(NET)
+    assert theirs.check_model()
+    assert fg.to_pgmpy(MARKOV).check_model()
+    theirs.add_edge("A", "B")
+    with pytest.raises(fg.ModelError, match="table of B disagree on whether A is its parent"):
+        fg.from_pgmpy(theirs)
+
+
+def test_a_list_of_edges_is_not_a_graph():
+    with pytest.raises(fg.ModelError, match=r"nx\.Graph\(edges\)"):
+        fg.from_networkx([(0, 1)], [0, 1], [[2, 1], [1, 2]])
 
 
 def test_a_missing_peer_is_named(monkeypatch):

@@ -10,8 +10,8 @@ import yaml
 
 import exactfg as fg
 from exactfg.formats import symbols, tree
+from exactfg.formats.extensions import EXAMPLES
 from exactfg.formats.model_file import model_from_node
-from exactfg.formats.opening import EXAMPLES
 from tests import needs
 from tests.formats.samples import NET, TEXTS, edited
 from tests.models import build

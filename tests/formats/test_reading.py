@@ -201,3 +201,28 @@ def test_an_example_loads_no_other_format_and_no_formula_parser():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
     assert "exactfg.formats.model_file" in loaded
     assert {"lark", "pgmpy", "exactfg.formats.bif", "exactfg.formats.markup"}.isdisjoint(loaded)
+
+
+def test_xml_whose_mark_and_declaration_disagree_is_refused_if_that_matters(load):
+    text = "\ufeff" + edited("xdsl", "UTF-8", "ISO-8859-1")
+    assert load("xdsl", text) == NET
+    with pytest.raises(fg.ParseError, match="marked as UTF-8 and declares ISO-8859-1"):
+        load("xdsl", text.replace("a0", "été"))
+
+
+def test_a_non_breaking_space_in_a_list_is_no_part_of_a_state(load):
+    assert load("yaml", edited("yaml", "b0, b1, b2", "b0,\xa0b1,\xa0b2")) == NET
+
+
+def test_a_range_may_end_at_any_spelling_of_infinity(load):
+    text = "{kind: crf, labels: [a], start: [w], parameters: {w: {range: [−Infinity, +.inf]}}}"
+    assert load("yaml", text).parameters["w"].range == (-sympy.oo, sympy.oo)
+
+
+def test_load_checks_the_kind_that_it_is_given(tmp_path):
+    fg.save(NET, tmp_path / "net.yaml")
+    assert (
+        fg.load(tmp_path / "net.yaml", fg.BayesNet) == fg.load(tmp_path / "net.yaml", fg.FactorGraph) == NET
+    )
+    with pytest.raises(fg.ModelError, match=r"holds <BayesNet.*the kind HMM"):
+        fg.load(tmp_path / "net.yaml", fg.HMM)

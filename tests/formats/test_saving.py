@@ -186,3 +186,33 @@ def test_convert_sets_symbols_for_a_format_that_has_none(tmp_path):
     refused = convert(source, target)
     assert (refused.exit_code, "--set" in refused.stderr) == (2, True)
     assert (convert(source, target, "--set", "p=0.2").exit_code, fg.load(target)) == (0, NET)
+
+
+@pytest.mark.parametrize("options", [["--steps", "2"], ["-e", "observe(yes, no)"]])
+def test_convert_unrolls_an_hmm(tmp_path, options):
+    result = convert("umbrella", tmp_path / "hmm.bif", *options)
+    assert ("Y1=yes, Y2=no" in result.stderr) == ("-e" in options)
+    # Russell and Norvig, section 15.2.
+    assert fg.ask(fg.load(tmp_path / "hmm.bif"), "P(X2=rain | Y1=yes, Y2=yes)") == Fraction(621, 703)
+
+
+def test_convert_gives_a_crf_its_input(tmp_path):
+    fg.save(fg.CRF.linear_chain(["N", "V"], emission={"N": {"dogs": "log(3)"}}), tmp_path / "crf.yaml")
+    assert convert(tmp_path / "crf.yaml", tmp_path / "crf.uai", "-e", "observe(dogs, dogs)").exit_code == 0
+    assert fg.partition(fg.load(tmp_path / "crf.uai")) == (3 + 1) ** 2
+
+
+@pytest.mark.parametrize(
+    ("model", "extension", "options", "advice"),
+    [
+        ("umbrella", "bif", [], "--steps 3"),
+        ("tagging", "uai", [], "-e 'observe("),
+        ("tagging", "bif", [], "Use .uai"),
+        ("tagging", "uai", ["--steps", "2"], "--steps is for an HMM"),
+        ("umbrella", "bif", ["-e", "Y1=yes"], "one sequence"),
+        ("asia", "bif", ["-e", "smoke=yes"], "no evidence"),
+    ],
+)
+def test_convert_says_which_option_fits_the_model(tmp_path, model, extension, options, advice):
+    result = convert(model, tmp_path / f"out.{extension}", *options)
+    assert (result.exit_code, advice in result.stderr, list(tmp_path.iterdir())) == (2, True, [])

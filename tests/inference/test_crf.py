@@ -121,3 +121,9 @@ def test_a_gradient_pickles_and_prints():
     assert repr(gradient).splitlines()[-1].split() == ["start(N)", "1", "1/4", "=", "0.25"]
     with pytest.raises(fg.UnknownName, match=r"Did you mean start\(N\)"):
         gradient["start(V)"]
+
+
+def test_a_pickled_gradient_still_has_its_expected_features():
+    crf = fg.CRF.linear_chain(["N", "V"], start={"N": A})
+    gradient = pickle.loads(pickle.dumps(fg.log_likelihood_gradient(crf, ["dogs"], ["N"])))
+    assert is_zero(gradient.expected["start(N)"] - exp(A) / (1 + exp(A)))

@@ -129,3 +129,17 @@ def test_a_chain_with_integer_labels_equals_its_saved_copy(tmp_path):
     crf = fg.CRF.linear_chain([0, 1], transition=[[1, 0], [0, 2]])
     fg.save(crf, tmp_path / "chain.yaml")
     assert fg.load(tmp_path / "chain.yaml") == crf != fg.CRF.linear_chain([0, 1], transition=[[1, 0], [0, 3]])
+
+
+def test_two_symbols_of_one_name_are_refused():
+    with pytest.raises(fg.ModelError, match="Two different symbols are called w"):
+        fg.CRF.linear_chain(["N", "V"], start=[W, sympy.Symbol("w", positive=True)])
+
+
+def test_labels_in_a_set_are_refused():
+    with pytest.raises(fg.ModelError, match="A set has no order"):
+        tagger().labelling(["dogs", "bark"], {"N", "V"})
+
+
+def test_any_spelling_of_minus_infinity_forbids_a_label():
+    assert fg.partition(fg.CRF.linear_chain([0, 1, 2], start=["−∞", "-Inf", 0]).given(["a"])) == 1

@@ -154,3 +154,36 @@ def test_keywords_add_to_a_questions_conditions():
     ]:
         with pytest.raises(fg.ModelError):
             fg.ask(VOTING, text, **keywords)
+
+
+def test_a_keyword_may_name_a_step_of_an_hmm():
+    # P(X1=rain | yes) = 9/11, and the weather stays with probability 0.7.
+    found = fg.ask(fg.example("umbrella"), "P(X2=rain)", evidence={"Y1": "yes"})
+    assert found == Rational(9 * 7 + 2 * 3, 110)
+
+
+def test_the_blanket_in_an_hmm_reaches_the_next_step_and_the_output():
+    hmm = fg.example("umbrella")
+    assert set(fg.ask(hmm, "blanket(X2)")) == {"X1", "X3", "Y2"}
+    assert set(fg.ask(hmm, "blanket(Y2)")) == {"X2"}
+    early = fg.HMM(hmm.states, hmm.outputs, hmm.initial, hmm.transition, hmm.emission, start=0)
+    assert set(fg.ask(early, "blanket(X1)")) == {"X0", "X2", "Y1"}
+
+
+def test_an_hmm_counts_the_parameters_of_each_table_once():
+    hmm = fg.HMM(["a", "b", "c"], [0, 1], [1, 0, 0], [[1, 0, 0]] * 3, [[1, 0]] * 3)
+    assert fg.ask(hmm, "parameters") == 2 + 3 * 2 + 3 * 1
+
+
+def test_a_question_about_the_graph_of_a_crf_takes_its_input():
+    crf = fg.example("tagging")
+    assert fg.ask(crf, "independent(Y1, Y3 | Y2, observe(the, dogs, bark))") is True
+    assert fg.ask(crf, "independent(Y1, Y3 | observe(the, dogs, bark))") is False
+    assert fg.ask(crf, "blanket(Y1 | observe(the, dogs, bark))") == ("Y2",)
+
+
+def test_a_method_is_read_alike_for_every_question():
+    assert fg.ask(VOTING, "P(Age=Old)", method="Enumeration") == Rational(2, 5)
+    for question in ("top(2)", "P(Age)"):
+        with pytest.raises(fg.UnknownName, match="Did you mean hugin"):
+            fg.ask(VOTING, question, method="hugn")

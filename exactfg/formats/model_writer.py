@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from exactfg.algebra.parameter import Parameter
-from exactfg.formats.symbols import Writer
+from exactfg.formats.exporting import has_default_name
+from exactfg.formats.symbols import EntryWriter
 from exactfg.formats.tables import as_rows
-from exactfg.formats.writing import has_default_name
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
 
@@ -15,7 +15,7 @@ from exactfg.model.factor_graph import FactorGraph
 def describe(model: Any) -> dict[str, Any]:
     """The keys of a model's file, but for `format`."""
     if isinstance(model, FactorGraph):
-        writer = Writer(model.symbols.values())
+        writer = EntryWriter(model.symbols.values())
         keys = _describe_graph(model, writer)
     else:
         from exactfg.formats import chains
@@ -26,7 +26,7 @@ def describe(model: Any) -> dict[str, Any]:
     return keys | {key: value for key, value in optional.items() if value}
 
 
-def _describe_graph(model: FactorGraph, writer: Writer) -> dict[str, Any]:
+def _describe_graph(model: FactorGraph, writer: EntryWriter) -> dict[str, Any]:
     factors = []
     for position, factor in enumerate(model.factors):
         table = factor.entries.array(writer.text)
@@ -41,7 +41,7 @@ def _describe_graph(model: FactorGraph, writer: Writer) -> dict[str, Any]:
     }
 
 
-def _describe_parameter(parameter: Parameter, writer: Writer) -> dict[str, Any]:
+def _describe_parameter(parameter: Parameter, writer: EntryWriter) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     if parameter.value is not None:
         keys["value"] = writer.value(parameter.value)

@@ -4,11 +4,19 @@ import os
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from exactfg import files
 from exactfg.collector import collector_paused
 from exactfg.errors import ExactFGError, ModelError, ParseError, UnknownName, excerpt, listing
+
+if TYPE_CHECKING:
+    from exactfg.model.bayes_net import BayesNet
+    from exactfg.model.crf import CRF
+    from exactfg.model.factor_graph import FactorGraph
+    from exactfg.model.hmm import HMM
+
+M = TypeVar("M", bound="FactorGraph | HMM | CRF")
 
 EXAMPLES = Path(__file__).with_name("examples")
 
@@ -23,35 +31,45 @@ MODULES = {
 }
 
 
+@overload
+def load(path: files.PathLike) -> Any: ...
+@overload
+def load(path: files.PathLike, kind: type[M]) -> M: ...
 @collector_paused
-def load(path: files.PathLike) -> Any:
+def load(path: files.PathLike, kind: type = object) -> Any:
     """The model in a file. The extension picks the format, and may have `.gz` after it.
 
     The extensions are `.yaml`, `.yml` and `.json` for the model file; `.bif`; `.xml`, `.xmlbif` and
     `.bifxml`; `.net`; `.xdsl`; `.uai`; and `.fg`. No number passes through a float.
 
+    Only the file knows its kind, so the type is `Any`. `load(path, BayesNet)` checks the kind and has that type.
+
     >>> path = getfixture("tmp_path") / "coin.uai"
     >>> _ = path.write_text("MARKOV  1  2  1  1 0  2 0.1 0.9")
-    >>> load(path).factor("f1")[0]
+    >>> load(path, fg.FactorGraph).factor("f1")[0]
     1/10
     """
-    if not isinstance(path, str | os.PathLike):
-        raise ExactFGError(f"load takes the path of a file, and {excerpt(path)} is not one.")
+    check_path(path)
+    if not isinstance(kind, type):
+        raise ModelError(f"The kind is a class, as in load(path, BayesNet), and {excerpt(kind)} is not one.")
     try:
         extension = _extension(path)
         model = _module(extension).read(path)
         if MODULES[extension] != "model_file" and not model.variables:
             raise ParseError("The file declares no variables. Is it empty, or in another format?", line=1)
+        if not isinstance(model, kind):
+            raise ModelError(f"The file holds {model!r}, and the call asks for the kind {kind.__name__}.")
         return model
     except ExactFGError as error:
         raise error.at(path) from None
 
 
-def save(model: Any, path: files.PathLike) -> None:
+def save(model: "FactorGraph | HMM | CRF", path: files.PathLike) -> None:
     """Write a model to a file, in the format of its extension. A failure leaves an old file as it was.
 
-    YAML and JSON hold everything. The other formats round a repeating decimal to 17 digits, with a `Notice`,
-    and refuse what would change the model's meaning, such as a symbol.
+    YAML and JSON hold every model exactly. The other formats round a repeating decimal to 17 digits, with a
+    `Notice`, and refuse what would change the model's meaning, such as a symbol. In any file a state is text,
+    so `0` comes back as `"0"`, and either spelling finds it.
 
     >>> path = getfixture("tmp_path") / "asia.bif"
     >>> save(example("asia"), path)
@@ -61,10 +79,12 @@ def save(model: Any, path: files.PathLike) -> None:
     files.write(path, content(model, path))
 
 
+@collector_paused
 def content(model: Any, path: files.PathLike) -> bytes:
     """What `save` writes to that path, before any packing."""
     if not hasattr(model, "parameters"):
         raise ModelError(f"{excerpt(repr(model))} is not a model. Call save(model, path).")
+    check_path(path)
     try:
         extension = _extension(path)
         write = _module(extension).write
@@ -79,6 +99,16 @@ def content(model: Any, path: files.PathLike) -> bytes:
         raise error.at(path) from None
 
 
+@overload
+def example(name: Literal["voting", "voting_loop", "burglary", "asia"]) -> "BayesNet": ...
+@overload
+def example(name: Literal["misconception", "triangle"]) -> "FactorGraph": ...
+@overload
+def example(name: Literal["umbrella"]) -> "HMM": ...
+@overload
+def example(name: Literal["tagging"]) -> "CRF": ...
+@overload
+def example(name: str) -> Any: ...
 def example(name: str) -> Any:
     """A bundled model: voting, voting_loop, burglary, asia, misconception, triangle, umbrella or tagging.
 
@@ -92,6 +122,12 @@ def example(name: str) -> Any:
         error.message += " To open a file, give its name with its extension, as in model.yaml."
         raise error
     return load(paths[key])
+
+
+def check_path(path: object) -> None:
+    """Refuse anything but a path, such as an open file."""
+    if not isinstance(path, str | os.PathLike):
+        raise ExactFGError(f"This call takes the path of a file, and {excerpt(path)} is not one.")
 
 
 def _extension(path: files.PathLike) -> str:

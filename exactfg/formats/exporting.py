@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from exactfg.algebra.entry import Entry
 from exactfg.algebra.printing import decimal_text, entry_text, terminating_text
 from exactfg.algebra.table import Array
 from exactfg.errors import ModelError, excerpt, listing, notify
+from exactfg.formats.rows import rows_of
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor import Factor
 from exactfg.model.factor_graph import FactorGraph
@@ -20,10 +21,7 @@ _KEEP = "save it as .yaml or .json, which hold everything"
 def numeric_graph(model: Any, title: str) -> FactorGraph:
     """The model, if it is a factor graph with numbers for entries."""
     if not isinstance(model, FactorGraph):
-        raise ModelError(
-            f"{title} holds factor graphs only. Unroll an HMM with .unroll(length), condition a CRF with "
-            f".given(x), or {_KEEP}."
-        )
+        raise ModelError(f"{title} holds factor graphs only. {_as_graph_advice(model)}, or {_KEEP}.")
     if model.symbols:
         raise ModelError(
             f"{title} holds numbers only, and the model has the symbols {listing(model.symbols)}. "
@@ -34,14 +32,21 @@ def numeric_graph(model: Any, title: str) -> FactorGraph:
     return model
 
 
+def _as_graph_advice(model: Any) -> str:
+    if hasattr(model, "unroll"):
+        return "Give the HMM a length, with hmm.unroll(3) or --steps 3"
+    if hasattr(model, "given"):
+        return "Give the CRF an input, with crf.given(x) or -e 'observe(dogs, bark)'"
+    return "Give a FactorGraph or a BayesNet"
+
+
 def numeric_net(model: Any, title: str) -> BayesNet:
     """The model, if it is a Bayes net with numbers for entries."""
-    net = numeric_graph(model, title)
-    if not isinstance(net, BayesNet):
+    if not isinstance(model, BayesNet) and not hasattr(model, "unroll"):
         raise ModelError(
             f"{title} holds Bayes nets only, and this model has no arrows. Use .uai, or {_KEEP}."
         )
-    return net
+    return cast(BayesNet, numeric_graph(model, title))
 
 
 def check_names(net: FactorGraph, title: str, variable: str, state: str, rule: str) -> None:
@@ -95,12 +100,6 @@ def conditional_rows(net: BayesNet, title: str) -> dict[str, list[list[str]]]:
     """The rows of each variable's table as decimal text, with the last parent fastest."""
     tables = decimal_tables(net, title)
     return {cpt.scope[0]: rows_of(tables[name]) for name, cpt in net.factors_by_name.items()}
-
-
-def rows_of(table: Array) -> list[list[str]]:
-    """The rows of a table whose first axis is the child."""
-    rows: list[list[str]] = table.reshape(len(table), -1).T.tolist()
-    return rows
 
 
 def joined(lines: Iterable[str]) -> str:
