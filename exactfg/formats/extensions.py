@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from exactfg.model.crf import CRF
     from exactfg.model.factor_graph import FactorGraph
     from exactfg.model.hmm import HMM
+    from exactfg.model.linear_chain import LinearChain
 
 M = TypeVar("M", bound="FactorGraph | HMM | CRF")
 
@@ -106,7 +107,7 @@ def example(name: Literal["misconception", "triangle"]) -> "FactorGraph": ...
 @overload
 def example(name: Literal["umbrella"]) -> "HMM": ...
 @overload
-def example(name: Literal["tagging"]) -> "CRF": ...
+def example(name: Literal["tagging"]) -> "LinearChain": ...
 @overload
 def example(name: str) -> Any: ...
 def example(name: str) -> Any:

@@ -1,5 +1,6 @@
 """Models to and from pgmpy and pyAgrum. Neither is imported until a model is made for it."""
 
+import math
 import sys
 from importlib import import_module
 from itertools import combinations
@@ -162,11 +163,15 @@ def _one_for_each_scope(model: FactorGraph) -> list[Factor]:
 
 def _floats(factor: Factor) -> Array:
     def nearest(entry: Entry) -> float:
-        if entry.value != 0 and not sys.float_info.min <= entry.value <= sys.float_info.max:
+        try:
+            near = float(entry.value)
+        except OverflowError:
+            near = math.inf
+        if not sys.float_info.min <= near < math.inf and entry.value != 0:
             raise ModelError(
                 f"The entry {excerpt(entry_text(entry))} is past the range of floats. Rescale it."
             )
-        return float(entry.value)
+        return near
 
     return factor.entries.array(nearest).astype(float)
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Siz
 from itertools import pairwise, product
 from math import prod
 from types import MappingProxyType
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
 
 import networkx as nx
 import sympy
@@ -22,6 +22,9 @@ from exactfg.model.feature import Feature, Nodes, read_scopes
 from exactfg.model.hmm import check_length, read_prefix
 from exactfg.model.shown import Shown, text_table
 from exactfg.model.variable import State, Variable, label
+
+if TYPE_CHECKING:
+    from exactfg.model.linear_chain import LinearChain
 
 __all__ = ["CRF", "Feature", "Firing", "Potential"]
 
@@ -105,7 +108,7 @@ class CRF(Shown):
         parameters: Mapping[Any, Any] | None = None,
         *,
         prefix: str = "Y",
-    ) -> "CRF":
+    ) -> "LinearChain":
         """A chain whose weights are `start[y]`, `transition[y][next y]`, `emission[y][word]` and `end[y]`."""
         from exactfg.model.linear_chain import LinearChain
 

@@ -132,7 +132,8 @@ def test_a_markov_network_comes_back_from_a_peer_with_the_same_weight(peer, mode
 
 
 def test_a_peer_gets_no_symbol_and_no_number_past_its_range(peer):
-    for table, cause in (["p", 1], "symbols p"), (["1e-400", 1], "range of floats"):
+    extremes = [([entry, 1], "range of floats") for entry in ("1e-400", "1e400", "exp(1000)", "exp(-1000)")]
+    for table, cause in [(["p", 1], "symbols p"), *extremes]:
         with pytest.raises(fg.ModelError, match=cause):
             peer[0](fg.FactorGraph({"A": [0, 1]}, [fg.Factor(["A"], table)]))
     with pytest.raises(fg.ModelError, match="This is a BayesNet, and it must be"):
