@@ -8,6 +8,7 @@ import sympy
 from exactfg.algebra import forms, sparse
 from exactfg.algebra.generators import Generators
 from exactfg.algebra.numbers import rational
+from exactfg.algebra.real_roots import point_text
 from exactfg.algebra.signs import Signs
 from exactfg.algebra.sparse import Polynomial
 from exactfg.algebra.substitution import Substitution
@@ -15,21 +16,24 @@ from exactfg.errors import ModelError
 
 
 class Divisors:
-    """The polynomials that were divided by on the way to a result, with what is known of their symbols."""
+    """The polynomials that were divided by on the way to a result, with what is known of their symbols.
 
-    def __init__(self, signs: Signs, polynomials: tuple[Polynomial, ...]) -> None:
-        self.signs, self.polynomials = signs, polynomials
+    If weights with symbols were `compared` on the way, the result holds only in the declared ranges.
+    """
+
+    def __init__(self, signs: Signs, polynomials: tuple[Polynomial, ...], compared: bool = False) -> None:
+        self.signs, self.polynomials, self.compared = signs, polynomials, compared
 
     def including(self, divisor: Polynomial) -> "Divisors":
         """These and one more."""
         if divisor.is_constant() or divisor in self.polynomials:
             return self
-        return Divisors(self.signs, (*self.polynomials, divisor))
+        return Divisors(self.signs, (*self.polynomials, divisor), self.compared)
 
     @cached_property
-    def are_never_zero(self) -> bool:
-        """Whether it is proved that none is zero anywhere in the declared ranges."""
-        return all(map(self._is_never_zero, self.polynomials))
+    def hold_everywhere(self) -> bool:
+        """Whether no value of a symbol can undo a result, even a value outside its declared range."""
+        return not self.compared and all(self.signs.generators.is_constant(each) for each in self.polynomials)
 
     @cached_property
     def conditions(self) -> tuple[sympy.Basic, ...]:
@@ -39,17 +43,25 @@ class Divisors:
         for divisor in self.polynomials:
             term, factors = sparse.factors(divisor)
             pieces = [generators.context.gen(at) for at in sparse.used(term)] + [each for each, _ in factors]
-            found += [_not_zero(generators, piece) for piece in pieces if not self._is_never_zero(piece)]
+            found += [
+                _not_zero(generators, piece)
+                for piece in pieces
+                if not _is_never_zero(self.signs.declared, piece)
+            ]
         return tuple(dict.fromkeys(found))
 
     def after(self, image: Substitution) -> "Divisors":
         """What is left after a substitution. It is an error if a divisor is then 0, or an entry negative."""
         source, target = self.signs.generators, image.target
-        given = {symbol.name for symbol in image.changes}
+        if self.compared:
+            self._check_ranges(image)
+        # After p = p/2, a maximum is still known only in the range of p.
+        given = set() if self.compared else {symbol.name for symbol in image.changes}
         ranges = {name: ends for name, ends in self.signs.ranges.items() if name not in given}
         weights = [sparse.product(*image(weight)) for weight in self.signs.weights]
         signs = Signs(target, ranges, [weight for weight in weights if not target.is_constant(weight)])
-        left = Divisors(signs, tuple(target.divisors))
+        has_symbols = any(value.free_symbols for value in target.values)
+        left = Divisors(signs, tuple(target.divisors), self.compared and has_symbols)
         for divisor in self.polynomials:
             value = target.reduced(image(divisor)[0])
             if not value or (target.is_constant(value) and signs.is_zero(value)):
@@ -66,11 +78,17 @@ class Divisors:
                 )
         return left
 
-    def _is_never_zero(self, polynomial: Polynomial) -> bool:
-        declared = self.signs.declared
-        if declared.generators.is_constant(polynomial):
-            return True
-        return len(polynomial) <= 10 * forms.SMALL and declared.is_never_zero(polynomial)
+    def _check_ranges(self, image: Substitution) -> None:
+        for symbol, value in image.changes.items():
+            low, high = self.signs.range(symbol)
+            gaps = [value - low] * bool(low.is_finite) + [high - value] * bool(high.is_finite)
+            signs = Signs(Generators(gaps), self.signs.ranges)
+            if any(signs.sign(sparse.product(*signs.generators.ratio(gap))) not in (0, 1) for gap in gaps):
+                raise ModelError(
+                    f"The result is not known at {image}, since its maximum was found for {symbol} from "
+                    f"{point_text(low)} to {point_text(high)}. Choose a value in that range, or use "
+                    "model.substitute(...) and ask again."
+                )
 
     def _is_implied(self, condition: Any) -> bool:
         if not condition.lhs.is_Symbol:
@@ -80,12 +98,18 @@ class Divisors:
 
     def __reduce__(self) -> tuple[Any, ...]:
         packed = [list(map(sparse.terms, group)) for group in (self.signs.weights, self.polynomials)]
-        return _unpacked, (self.signs.generators, dict(self.signs.ranges), packed)
+        return _unpacked, (self.signs.generators, dict(self.signs.ranges), packed, self.compared)
 
 
-def _unpacked(generators: Generators, ranges: Any, packed: Any) -> Divisors:
+def _unpacked(generators: Generators, ranges: Any, packed: Any, compared: bool) -> Divisors:
     weights, divisors = (tuple(generators.context.from_dict(dict(x)) for x in group) for group in packed)
-    return Divisors(Signs(generators, ranges, weights), divisors)
+    return Divisors(Signs(generators, ranges, weights), divisors, compared)
+
+
+def _is_never_zero(signs: Signs, polynomial: Polynomial) -> bool:
+    if signs.generators.is_constant(polynomial):
+        return True
+    return len(polynomial) <= 10 * forms.SMALL and signs.is_never_zero(polynomial)
 
 
 def domain(value: sympy.Expr) -> list[Any]:

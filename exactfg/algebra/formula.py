@@ -19,7 +19,8 @@ from exactfg.algebra.substitution import Substitution
 def quotient(top: Polynomial, bottom: Polynomial, divisors: Divisors) -> Number:
     """top/bottom as a result, which holds where `bottom` and the `divisors` are not zero.
 
-    It is a sympy number if it is rational and needs no condition. (p/2)/(3p/4) is not: it needs p ≠ 0.
+    It is a sympy number if it is rational whatever the symbols are. (p/2)/(3p/4) is not: it needs p ≠ 0, and
+    `at` must know that even if the declared range of p leaves 0 out.
     """
     generators = divisors.signs.generators
     top, bottom = generators.reduced(top), generators.reduced(bottom)
@@ -28,7 +29,7 @@ def quotient(top: Polynomial, bottom: Polynomial, divisors: Divisors) -> Number:
     above, below = sparse.cancelled(top, bottom)
     used = sparse.used(above, below)
     divisors = divisors.including(bottom)
-    if not used and divisors.are_never_zero:
+    if not used and divisors.hold_everywhere:
         return rational(int(above.leading_coefficient()) if above else 0, int(below.leading_coefficient()))
     if len(above) + len(below) > 2 * (len(top) + len(bottom)) + 8 and any(
         generators.powers[at].is_exponential for at in used
@@ -88,7 +89,8 @@ class Quotient(Formula):
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> sympy.Expr:
         """The exact result with values in place of some or all symbols.
 
-        It is an error if a condition then fails, or an entry of the model is negative.
+        It is an error if the result then divides by 0, or an entry of the model is negative. A maximum is known
+        only in the declared ranges.
         """
         return as_sympy(self.substitute(values, **named))
 

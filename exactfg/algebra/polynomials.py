@@ -71,7 +71,7 @@ class Polynomials(Ring):
         return self._in_field(sparse.product(self.polynomial(left), self.polynomial(right)))
 
     def quotient(self, numerator: Any, denominator: Any) -> Number:
-        if fmpz_mpoly not in (type(numerator), type(denominator)) and not self._divisors.polynomials:
+        if fmpz_mpoly not in (type(numerator), type(denominator)) and self._divisors.hold_everywhere:
             return rational(numerator, denominator)
         return quotient(self.polynomial(numerator), self.polynomial(denominator), self._divisors)
 
@@ -114,6 +114,8 @@ class Polynomials(Ring):
         """The sign of a polynomial for all values that the symbols may take."""
         sign = self.signs.sign(polynomial)
         if sign is not None:
+            if not self._divisors.compared and not self.generators.is_constant(polynomial):
+                self._divisors = Divisors(self.signs, self._divisors.polynomials, compared=True)
             return sign
         names = sorted(symbol.name for symbol in self.generators.symbols(polynomial))
         shown = forms.brief(self.generators, polynomial.primitive()[1])

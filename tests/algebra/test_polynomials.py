@@ -161,7 +161,7 @@ def test_conditions_cover_the_entries_and_leave_out_what_ranges_imply():
     assert first("exp(-J/T)", "1").conditions == (Ne(T, 0),)
     assert first("sqrt(p)", "1 - sqrt(p)").conditions == (p >= 0,)
     assert first("p", "1", p={"range": [0, 1]}).conditions == ()
-    assert isinstance(first("p/2", "p/4", p={"range": [1, 2]}), Rational)
+    assert first("p/2", "p/4", p={"range": [1, 2]}).conditions == ()
 
 
 def test_values_may_be_numbers_or_formulas_for_some_or_all_symbols():
@@ -251,3 +251,28 @@ def test_two_totals_are_divided_without_multiplying_out_the_denominator_that_the
     above, below = (ring.table((), entries) for entries in tables)
     with fg.budget(terms=1500):
         assert ring.ratio_of(above, below) == 3 * p * q / (p + 1)
+
+
+@pytest.mark.parametrize("method", [None, "sum-product", "elimination", "hugin"])
+def test_a_value_outside_the_range_cannot_hide_a_total_weight_of_0(method):
+    def model(*weights):
+        return fg.FactorGraph({"A": [0, 1]}, [fg.Factor(["A"], weights)], {"p": {"range": [1, 2]}})
+
+    constant, partial = (
+        fg.ask(model(*each), "P(A)", method=method) for each in (["p/2", "p/4"], ["p*q", "p"])
+    )
+    assert (constant.at(p=5)[0], partial.at(q=2).at(p=5)[0]) == (Rational(2, 3), Rational(2, 3))
+    for table in (constant, partial.at(q=2), constant.at(p="2*p"), pickle.loads(pickle.dumps(constant))):
+        with pytest.raises(fg.ModelError, match="not defined at p = 0"):
+            table.at(p=0)
+
+
+def test_a_maximum_is_not_evaluated_outside_the_range_that_decided_it():
+    factor = fg.Factor(["A", "B"], [["p", 1], ["p", "2 + p"]])
+    model = fg.FactorGraph({"A": [0, 1], "B": [0, 1]}, [factor], {"p": {"range": [0, 1]}})
+    best = fg.max_product(model).max_marginal("A")
+    assert list(best.at(p=1).values()) == [1, 3]
+    for table in (best, best.at(p="p/2"), pickle.loads(pickle.dumps(best))):
+        for value in (5, "q"):
+            with pytest.raises(fg.ModelError, match="for p from 0 to 1"):
+                table.number(0).at(p=value)
