@@ -5,12 +5,23 @@ import os
 import shutil
 import uuid
 import zlib
+from collections.abc import Collection
 from pathlib import Path
 
 from exactfg import limits
 from exactfg.errors import ExactFGError, ParseError, TooLarge
 
 PathLike = str | os.PathLike[str]
+
+
+def format_of(path: PathLike, formats: Collection[str]) -> str:
+    """The extension of a file name in lower case, which must be one of `formats`."""
+    extension = Path(path).suffix.lower()
+    if extension not in formats:
+        raise ExactFGError(
+            f"The extension picks the format, so the name must end in one of {', '.join(formats)}."
+        ).at(path)
+    return extension
 
 
 def read_bytes(path: PathLike) -> bytes:

@@ -33,3 +33,9 @@ def test_text_that_is_not_utf8_is_named_with_its_line(tmp_path):
     with pytest.raises(fg.ParseError, match=r"model\.yaml:3: The file is not UTF-8") as caught:
         files.read_text(path)
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def test_an_extension_picks_a_format_in_either_case():
+    assert files.format_of("a.b.SVG", (".svg", ".pdf")) == ".svg"
+    with pytest.raises(fg.ExactFGError, match=r"svg: .* one of \.svg, \.pdf"):
+        files.format_of("svg", (".svg", ".pdf"))

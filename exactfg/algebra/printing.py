@@ -1,5 +1,6 @@
 """Numbers as plain text. `str` refuses integers of more than 4,300 digits, and these functions do not."""
 
+import re
 from typing import Any
 
 import gmpy2
@@ -8,6 +9,8 @@ from sympy.printing.str import StrPrinter
 
 from exactfg.algebra.entry import Entry
 from exactfg.algebra.numbers import Formula, as_sympy
+
+_LONG = 60
 
 
 def digits(integer: int) -> str:
@@ -103,11 +106,29 @@ def _near(constant: sympy.Expr, digits: int) -> sympy.Rational | None:
 
 
 def beside_decimal(number: Any) -> str:
-    """The exact value, then its decimal after `=` if that is exact and after `≈` if it is rounded."""
+    """The exact value, then its decimal after `=` if that is exact and after `≈` if it is rounded.
+
+    A long value would hide its decimal, so it comes second.
+
+    >>> beside_decimal(sympy.Rational(2, 3)), beside_decimal(sympy.Rational(2, 3) ** 100)[:40]
+    ('2/3 ≈ 0.666667', '≈ 2.45965e-18, exactly 12676506002282294')
+    """
     text, decimal = exact_text(number), decimal_text(number)
+    if decimal and len(text) > _LONG:
+        return f"{'≈ ' * (not decimal[1])}{decimal[0]}, exactly {text}"
     if decimal is None or text.lstrip("-").isdigit():
         return text
     return f"{text} {'=' if decimal[1] else '≈'} {decimal[0]}"
+
+
+def decimals_only(text: str) -> str:
+    """A text less the long exact values that `beside_decimal` has put at the ends of its lines."""
+    return re.sub(rf"(?<=\d), exactly .{{{_LONG},}}", "", text)
+
+
+def equation(left: object, right: str) -> str:
+    """`left = right`, with no `=` before a rounded decimal that brings its own `≈`."""
+    return f"{left} {right}" if right.startswith("≈") else f"{left} = {right}"
 
 
 def _with_point(integer: int, places: int) -> str:

@@ -18,7 +18,7 @@ from exactfg.checking.outputs import write_all
 from exactfg.checking.spreadsheets import csv_bytes, xlsx_bytes
 from exactfg.checking.verdict import Verdict
 from exactfg.errors import ExactFGError, counted
-from exactfg.files import PathLike
+from exactfg.files import PathLike, format_of
 from exactfg.model.shown import text_table
 
 BLANK = "blank"
@@ -126,7 +126,7 @@ class Grades:
 
     def file(self, path: PathLike) -> tuple[Path, str | bytes]:
         """The path and the contents for `save`."""
-        extension = _extension(path, ".csv", ".xlsx", ".json")
+        extension = format_of(path, (".csv", ".xlsx", ".json"))
         if extension == ".csv":
             return Path(path), csv_bytes(self._table())
         if extension == ".xlsx":
@@ -140,7 +140,7 @@ class Grades:
 
     def summary_file(self, path: PathLike) -> tuple[Path, str | bytes]:
         """The path and the contents for `save_summary`."""
-        extension = _extension(path, ".csv", ".xlsx", ".txt")
+        extension = format_of(path, (".csv", ".xlsx", ".txt"))
         if extension == ".txt":
             return Path(path), self.summary() + "\n"
         return Path(path), csv_bytes(self._summary()) if extension == ".csv" else xlsx_bytes(
@@ -207,13 +207,6 @@ def _ascii_words(text: str) -> list[str]:
     return re.findall(
         "[a-z0-9]+", unicodedata.normalize("NFKD", text).casefold().encode("ascii", "ignore").decode()
     )
-
-
-def _extension(path: PathLike, *allowed: str) -> str:
-    extension = Path(path).suffix.lower()
-    if extension not in allowed:
-        raise ExactFGError(f"The extension picks the format. Use one of {', '.join(allowed)}.").at(path)
-    return extension
 
 
 def _out_of(points: sympy.Expr, most: Fraction) -> str:

@@ -1,8 +1,11 @@
 """What the checker says about one answer."""
 
+import textwrap
 from dataclasses import dataclass
 
 from exactfg.checking.comparing import ACCEPTED
+
+_WIDTH = 88
 
 
 @dataclass(frozen=True)
@@ -38,4 +41,9 @@ class Verdict:
 
     def __repr__(self) -> str:
         named = f" ({', '.join(self.mistakes)})" if self.causes else ""
-        return f"<{self.status}{named}: {self.feedback}>"
+        line = f"<{self.status}{named}: {self.feedback}>"
+        if len(line) <= _WIDTH:
+            return line
+        # A number that is broken over two lines could not be copied.
+        lines = textwrap.wrap(self.feedback, _WIDTH - 3, break_long_words=False, break_on_hyphens=False)
+        return "\n  ".join([f"<{self.status}{named}:", *lines]) + ">"

@@ -62,12 +62,13 @@ def command(
     \b
     exactfg explain voting "P(Voting | Favorite=Trump)" -o solution.tex
     """
-    from exactfg.cli.output import together
+    from exactfg.cli.output import echo, together
     from exactfg.derivations import explain, write_up
-    from exactfg.derivations.document import format_of
+    from exactfg.derivations.document import FORMATS
+    from exactfg.files import format_of
 
     if output is not None:
-        format_of(output)
+        format_of(output, FORMATS)
     latex = options.latex_names(names, "--name")
     opened = options.open_model(model, values)
     choices = {key: keywords.pop(key) for key in ("method", "order", "root")}
@@ -86,7 +87,7 @@ def command(
     if keywords["worksheet"]:
         click.echo(f"Wrote the worksheet {output}.", err=True)
         return
-    click.echo(together([_answered(opened, text.strip(), choices) for text in questions]))
+    echo(together([_answered(opened, text.strip(), choices) for text in questions]))
     click.echo(f"Wrote {output}. {_checked(document.checks, len(questions), choices['method'])}", err=True)
 
 

@@ -54,10 +54,11 @@ def command(
     if not answers and (outputs or feedback or summary or gradescope or not sheets):
         raise click.UsageError("Give ANSWERS to grade, or ask only for --solutions or --worksheet.")
     if sheets:
-        from exactfg.derivations.document import format_of
+        from exactfg.derivations.document import FORMATS
+        from exactfg.files import format_of
 
         for path in sheets:
-            format_of(path)
+            format_of(path, FORMATS)
     task = Assignment.load(assignment)
     check_targets([*outputs, *sheets], [*task.sources, *answers])
     if answers:

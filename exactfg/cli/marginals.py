@@ -43,4 +43,7 @@ def command(
     else:
         found, data = answer(graph, Question.given("marginals", keywords), **choices), {}
         text = lambda: output.as_text("", found)  # noqa: E731
-    click.echo(json.dumps(output.as_json(found) | data, indent=2, ensure_ascii=False) if as_json else text())
+    if as_json:
+        click.echo(json.dumps(output.as_json(found) | data, indent=2, ensure_ascii=False))
+    else:
+        output.echo(text())

@@ -1,14 +1,17 @@
 """Answers as text for people and as JSON for programs."""
 
+import shutil
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice, product
 from typing import Any
 
+import click
 import sympy
 
 from exactfg.algebra.numbers import Formula
-from exactfg.algebra.printing import beside_decimal, decimal_text, exact_text
+from exactfg.algebra.printing import beside_decimal, decimal_text, decimals_only, equation, exact_text
 from exactfg.errors import TooLarge, UndecidedComparison
 from exactfg.graphs.structure import separated
 from exactfg.inference.assignments import Assignment, Best, assignment_text
@@ -35,7 +38,15 @@ def as_text(title: str, answer: Any) -> str:
         return f"{title}\n{text_table(['assignment', 'probability'], rows)}"
     if isinstance(answer, Best):
         return f"{title}\n{answer!r}"
-    return f"{title} = {beside_decimal(answer)}{_proviso(answer)}"
+    return equation(title, beside_decimal(answer)) + _proviso(answer)
+
+
+def echo(text: str) -> None:
+    """Print answers. If long exact values would push their decimals off a terminal, end with those again."""
+    click.echo(text)
+    short, (columns, lines) = decimals_only(text), shutil.get_terminal_size()
+    if sys.stdout.isatty() and len(text) - len(short) > columns * lines // 2:
+        click.echo(f"\nThe exact values are above. In decimals:\n{short}", err=True)
 
 
 def paths(model: FactorGraph, question: Question) -> str:
@@ -61,20 +72,35 @@ def as_json(answer: Any) -> dict[str, Any]:
         return {"assignments": list(map(as_json, answer))}
     if isinstance(answer, Assignment):
         return _assignment(answer)
+    if answer is sympy.oo or answer is -sympy.oo:
+        return {"exact": str(answer), "decimal": None}
     decimal, conditions = decimal_text(answer, 17), _conditions(answer)
     found = {"exact": exact_text(answer), "decimal": decimal and decimal[0]}
     return found | {"conditions": conditions} if conditions else found
 
 
-def _assignment(answer: Assignment) -> dict[str, Any]:
-    def labelled(assignment: Mapping[str, Any]) -> dict[str, str]:
-        return {name: str(state) for name, state in assignment.items()}
+def labelled(assignment: Mapping[str, Any]) -> dict[str, str]:
+    """An assignment with its states as text."""
+    return {name: str(state) for name, state in assignment.items()}
 
+
+def span_json(low: Any, high: Any, low_open: bool, high_open: bool) -> dict[str, Any]:
+    """An interval in plain data."""
+    return {"low": as_json(low), "high": as_json(high), "low_open": low_open, "high_open": high_open}
+
+
+def _region(region: Any) -> dict[str, Any]:
+    span = span_json(region.low, region.high, region.low_is_open, region.high_is_open)
+    best = {"assignment": labelled(region.assignment), "weight": as_json(region.weight)}
+    return {"symbol": region.symbol.name, **span, **best}
+
+
+def _assignment(answer: Assignment) -> dict[str, Any]:
     try:
         found: dict[str, Any] = {"assignment": labelled(answer.assignment)}
     except UndecidedComparison:
         assert isinstance(answer, Best)
-        return {"regions": list(map(str, answer.regions))}
+        return {"regions": list(map(_region, answer.regions))}
     found["weight"] = as_json(answer.weight)
     with suppress(TooLarge):
         found["probability"] = as_json(answer.probability)

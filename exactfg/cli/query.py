@@ -57,4 +57,4 @@ def command(
         blocks.append(
             output.as_text(text, answer(graph, question, **choices)) + output.paths(graph, question)
         )
-    click.echo(output.together(blocks))
+    output.echo(output.together(blocks))

@@ -16,7 +16,8 @@ from exactfg.cli import options
     "entries",
     multiple=True,
     metavar="ENTRY",
-    help="Give the answer as a formula in an entry such as 'P(A=a | B=b)', or in a symbol. Repeatable.",
+    help="Give the answer as a formula in an entry such as 'P(A=a | B=b)', or in a symbol. "
+    "With a constraint, tune it. Repeatable.",
 )
 @click.option("--between", nargs=2, metavar="LOW HIGH", help="The interval in which a varied entry moves.")
 @click.option(
@@ -40,6 +41,7 @@ def command(model: str, question: str, values: tuple[str, ...], as_json: bool, *
     P(A | B=b) --vary E      the same for each state, and where the likeliest stays
     MPE(B=b) --vary E        where the best assignment stays the same
     P(A=a | B=b) >= 1/2      the single-entry changes that make this hold
+    P(A=a) >= 1/2 --vary p   the values of the symbol p at which it holds
     """
     from exactfg.cli.sensitivity_reports import Request, report
 

@@ -5,20 +5,21 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 from exactfg.algebra.printing import exact_text
-from exactfg.cli.output import as_json, as_text
+from exactfg.cli.output import as_json, as_text, labelled, span_json
 from exactfg.errors import ModelError, TooLarge, UndecidedComparison, listing, notify
+from exactfg.files import format_of
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.questions.answers import answer
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
-from exactfg.sensitivity import AnswerRange, Derivatives, StableRange, tune, vary
+from exactfg.sensitivity import AnswerRange, Change, Derivatives, StableRange, tune, vary
 from exactfg.sensitivity.cells import cell_name, read_cell
+from exactfg.sensitivity.constraints import split_constraint
 from exactfg.sensitivity.ranges import range_over
-from exactfg.sensitivity.spans import Span, number_text
+from exactfg.sensitivity.spans import number_text
 from exactfg.sensitivity.stability import stable_over
 from exactfg.sensitivity.sweeps import Sweep
 from exactfg.sensitivity.targets import for_each_state
-from exactfg.sensitivity.tuning import split_constraint
 from exactfg.sensitivity.varying import at_nominal, with_symbols
 
 Report: TypeAlias = tuple[str, Callable[[], dict[str, Any]]]
@@ -43,9 +44,9 @@ def report(model: Any, text: str, request: Request) -> Report:
     if split_constraint(text):
         return _tuning(model, text, request)
     if request.plot is not None:
-        from exactfg.sensitivity.plots import format_of
+        from exactfg.sensitivity.plots import FORMATS
 
-        format_of(request.plot)
+        format_of(request.plot, FORMATS)
     graph, question = read_question(model, text)
     if request.entries:
         return _formula(graph, question, request)
@@ -63,9 +64,9 @@ def _derivatives(model: FactorGraph, question: Question, request: Request) -> Re
         results[0].plot(request.plot, request.top or len(results[0]), request.spread)
 
     def data(found: Derivatives) -> dict[str, Any]:
-        items, moving = found.leading(top)
+        items, _ = found.leading(top)
         rows = [{"entry": e, "value": as_json(found.nominal(e)), "derivative": as_json(d)} for e, d in items]
-        counts = {"entries": len(found), "not_zero": moving}
+        counts = {"entries": len(found), "not_zero": len(found) - found.zeros}
         return {
             "question": str(found.question),
             "answer": as_json(found.answer),
@@ -82,30 +83,22 @@ def _derivatives(model: FactorGraph, question: Question, request: Request) -> Re
 def _tuning(model: Any, constraint: str, request: Request) -> Report:
     if request.plot is not None or request.between:
         raise ModelError("A constraint has no plot and no --between. For those, give the question alone.")
-    for name in sorted(model.symbols.keys() & request.entries):
-        raise ModelError(
-            f"Tuning changes one entry, and {name} is a symbol. For the answer as a formula in {name}, "
-            "give the question without the constraint."
-        )
-    found, top = tune(model, constraint), request.top or None
-    if model.symbols:
-        notify(f"Tuning uses the nominal values of {listing(model.symbols)}.")
-    if request.entries:
-        names = [cell_name(found.model, read_cell(found.model, entry)) for entry in request.entries]
-        found = replace(found, changes=tuple(change for change in found if change.entry in names))
-    text = found.text(top, request.exact)
-    if request.entries and not found:
-        text = f"{text.splitlines()[0]}\nNo change to {' or '.join(names)} alone makes it hold."
+    found, top = tune(model, constraint, *map(str.strip, request.entries)), request.top or None
+    fixed = [name for name, each in model.parameters.items() if each.value is not None]
+    if others := [name for name in fixed if found.named != (name,)]:
+        hint = f" To tune a symbol, add --vary {others[0]}." * (not found.named)
+        notify(f"Tuning uses the nominal values of {listing(others)}.{hint}")
+
+    def row(change: Change) -> dict[str, Any]:
+        numbers = {"value": _optional(change.nominal), "change": _optional(change.change)}
+        intervals = [span_json(*span) for span in change.spans]
+        return {"entry": change.entry, **numbers, **span_json(*change.span), "intervals": intervals}
 
     def data() -> dict[str, Any]:
-        rows = [
-            {"entry": c.entry, "value": as_json(c.nominal), "change": as_json(c.change), **_span(c.span)}
-            for c in found[:top]
-        ]
-        state = {"answer": as_json(found.answer), "holds": found.holds, "count": len(found)}
-        return {"constraint": str(found.constraint), **state, "changes": rows}
+        state = {"answer": _optional(found.answer), "holds": found.holds, "count": len(found)}
+        return {"constraint": str(found.constraint), **state, "changes": list(map(row, found[:top]))}
 
-    return text, data
+    return found.text(top, request.exact), data
 
 
 def _formula(model: FactorGraph, question: Question, request: Request) -> Report:
@@ -152,7 +145,7 @@ def _formula(model: FactorGraph, question: Question, request: Request) -> Report
         ]
         return {
             "question": str(question),
-            "answer": None if found is None else as_json(found),
+            "answer": _optional(found),
             "varied": varied,
         }
 
@@ -177,27 +170,21 @@ def _analyses(sweep: Sweep, required: bool) -> list[AnswerRange | StableRange]:
 
 
 def _varied(sweep: Sweep, entry: str | None, results: list[AnswerRange | StableRange]) -> dict[str, Any]:
-    def labelled(assignment: dict[str, Any] | None) -> dict[str, str] | None:
-        return None if assignment is None else {name: str(state) for name, state in assignment.items()}
-
-    nominal = None if sweep.nominal is None else as_json(sweep.nominal)
+    nominal = _optional(sweep.nominal)
     data: dict[str, Any] = {"symbol": sweep.name, "entry": entry, "nominal": nominal, "ranges": []}
     for found in results:
         if isinstance(found, AnswerRange):
-            places = {"low_at": _number(found.low_at), "high_at": _number(found.high_at)}
-            data["ranges"].append({"question": str(found.sweep.question), **_span(found.span), **places})
+            places = {"low_at": as_json(found.low_at), "high_at": as_json(found.high_at)}
+            data["ranges"].append({"question": str(found.sweep.question), **span_json(*found.span), **places})
         else:
-            sides = {side: labelled(getattr(found, side)) for side in ("assignment", "below", "above")}
-            data["stable"] = {**sides, **_span(found.span)}
+            named = {"assignment": found.assignment, "below": found.below, "above": found.above}
+            sides = {side: None if each is None else labelled(each) for side, each in named.items()}
+            data["stable"] = {**sides, **span_json(*found.span)}
     return data
 
 
-def _number(number: Any) -> dict[str, Any]:
-    return {"exact": str(number), "decimal": None} if number.is_infinite else as_json(number)
-
-
-def _span(span: Span) -> dict[str, Any]:
-    return {**span._asdict(), "low": _number(span.low), "high": _number(span.high)}
+def _optional(number: Any) -> dict[str, Any] | None:
+    return None if number is None else as_json(number)
 
 
 def _at_nominal(model: FactorGraph, question: Question, keep: Any = ()) -> tuple[FactorGraph, Question]:

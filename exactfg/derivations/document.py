@@ -1,8 +1,6 @@
 """A finished write-up."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from exactfg import files
 from exactfg.derivations.pages.blocks import Block, Paragraph
@@ -11,9 +9,17 @@ from exactfg.derivations.pages.latex import latex
 from exactfg.derivations.pages.markdown import markdown
 from exactfg.drawing.names import unsettable
 from exactfg.drawing.tex import compile_pdf
-from exactfg.errors import ExactFGError, counted, excerpt, notify
+from exactfg.errors import counted, excerpt, notify
 
-FORMATS = (".tex", ".md", ".html", ".pdf")
+FORMATS = {
+    ".tex": "latex",
+    ".md": "markdown",
+    ".html": "html",
+    ".pdf": "pdf",
+    ".htm": "html",
+    ".markdown": "markdown",
+}
+"""The method of a `Document` that makes each kind of file."""
 
 CHECK = "Check."
 """The lead of the remark that an answer agrees with enumeration."""
@@ -66,8 +72,7 @@ class Document:
 
     def save(self, path: files.PathLike) -> None:
         """Write a .tex, .md, .html or .pdf file."""
-        makers: list[Callable[[], str | bytes]] = [self.latex, self.markdown, self.html, self.pdf]
-        files.write(path, makers[FORMATS.index(format_of(path))]())
+        files.write(path, getattr(self, FORMATS[files.format_of(path, FORMATS)])())
 
     def _part(self, fragment: bool | None) -> bool:
         return self.fragment if fragment is None else fragment
@@ -81,12 +86,3 @@ class Document:
 
     def __repr__(self) -> str:
         return f"<Document: {self.title}, {counted(self.steps, 'step')}>"
-
-
-def format_of(path: files.PathLike) -> str:
-    """The extension of a file that a write-up can be saved to."""
-    suffix = Path(path).suffix.lower()
-    suffix = {".htm": ".html", ".markdown": ".md"}.get(suffix, suffix)
-    if suffix not in FORMATS:
-        raise ExactFGError(f"A write-up's file name must end in one of {', '.join(FORMATS)}.").at(path)
-    return suffix

@@ -16,6 +16,8 @@ from exactfg.derivations.pages.formulas import (
     EQUALS,
     LONG_BLANK,
     MINUS,
+    PLUS,
+    THIN,
     Tex,
     fraction,
     words,
@@ -29,9 +31,11 @@ from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given
 from exactfg.questions.question import Question
-from exactfg.sensitivity import AnswerRange, Derivatives, StableRange, Tuning
+from exactfg.sensitivity import AnswerRange, Change, Derivatives, StableRange, Tuning
 from exactfg.sensitivity.cells import read_cell
+from exactfg.sensitivity.constraints import solve_curve
 from exactfg.sensitivity.results import SensitivityFunction
+from exactfg.sensitivity.scalars import tidied
 from exactfg.sensitivity.spans import Span
 from exactfg.sensitivity.sweeps import Sweep
 
@@ -90,19 +94,52 @@ def _linear_form(sheet: Sheet, model: FactorGraph, question: Question, sloped: b
     slope = fraction("ad - bc", f"(c{t} + d)^{{2}}") if question.kind == "P" else "a"
     sheet.display(Line.of(f"F({t})", function), *[Line.of(f"F'({t})", slope)] * sloped)
     if question.kind == "P":
-        sheet.say(
-            "The numerator is the weight of the event with the evidence, and the denominator that of the evidence."
-        )
+        sheet.say("The numerator {} is the weight of the event with the evidence, and the denominator {} that of "
+                  "the evidence. Two points fix a line, so each is found as above with the entry at 0 and at 1.",
+                  *(f"{letter}({t})" for letter in _letters(sheet)))  # fmt: skip
+    else:
+        sheet.say("Two points fix a line, so it is found as above with the entry at 0 and at 1.")
     return t
 
 
-def _function(sheet: Sheet, curve: SensitivityFunction, t: str) -> Line:
-    """(at + b) / (ct + d), with the coefficients in and nothing cancelled."""
-    symbol = sympy.Symbol(t.strip("\\"))
+def _letters(sheet: Sheet) -> tuple[str, str]:
+    """The letters for the numerator and the denominator."""
+    return sheet.notation.free("N", r"\mathcal{N}"), sheet.notation.free("D", r"\mathcal{D}")
+
+
+def _function(sheet: Sheet, question: Question, curve: SensitivityFunction, t: str) -> list[Line]:
+    """Each weight as the line through its values at 0 and 1, and then their ratio with nothing cancelled."""
+    if question.kind != "P":
+        return _through_two_points(sheet, "F", *curve.numerator, t)
     top, bottom = (
-        sheet.numerals.shown(a * symbol + b, 200).tex for a, b in (curve.numerator, curve.denominator)
+        _through_two_points(sheet, letter, *pair, t)
+        for letter, pair in zip(_letters(sheet), (curve.numerator, curve.denominator), strict=True)
     )
-    return Line.of(f"F({t})", BLANK if sheet.blank else top if bottom == "1" else fraction(top, bottom))
+    above, below = (
+        Numeral(x[-1].sides[-1].tex, rounded=x[-1].sides[-1].relation == ABOUT) for x in (top, bottom)
+    )
+    ratio = above.tex if curve.denominator == (0, 1) else fraction(above.tex, below.tex)
+    side = Side(EQUALS, BLANK) if sheet.blank else Numeral(ratio, rounded=above.rounded or below.rounded).side
+    return [*top, *bottom, Line(f"F({t})", (side,))]
+
+
+def _through_two_points(sheet: Sheet, name: str, a: sympy.Expr, b: sympy.Expr, t: str) -> list[Line]:
+    """W(0) and W(1), then W(t) = (W(1) - W(0)) t + W(0) = a t + b."""
+    if sheet.blank:
+        return [Line.of(f"{name}({at})", BLANK) for at in (0, 1, t)]
+    at_0, at_1, slope = (sheet.numerals.shown(x) for x in (b, tidied(a + b), a))
+    if a == 0:
+        return [Line(f"{name}({t})", (Side(EQUALS, f"{name}(0)"), Side(EQUALS, f"{name}(1)"), at_0.side))]
+    is_negative = a.is_Rational and a < 0
+    line = (slope.tex if is_negative else slope.operand, THIN, t, *(PLUS, at_0.operand) * (b != 0))
+    working = Numeral(("(", at_1.tex, MINUS, at_0.operand, ")", THIN, t, PLUS, at_0.operand))
+    rough = any(number.rounded or number.left_out for number in (at_0, at_1, slope))
+    result = Numeral(line, rounded=at_0.rounded or slope.rounded).side
+    return [
+        Line(f"{name}(0)", (at_0.side,)),
+        Line(f"{name}(1)", (at_1.side,)),
+        Line(f"{name}({t})", (result,) if rough or b == 0 else (working.side, result)),
+    ]
 
 
 def _start_entry(sheet: Sheet, model: FactorGraph, curve: SensitivityFunction, t: str) -> None:
@@ -135,7 +172,7 @@ def derivatives(sheet: Sheet, found: Derivatives, entries: Sequence[str]) -> Non
         _start_entry(sheet, model, curve, t)
         slope = [Side(EQUALS, BLANK)] if sheet.blank else _slope(sheet, question, curve, found[curve.entry])
         sheet.display(
-            _function(sheet, curve, t),
+            *_function(sheet, question, curve, t),
             Line(("F'", "(", sheet.numerals.shown(curve.nominal).cell, ")"), tuple(slope)),
         )
     sheet.heading("Answer")
@@ -146,8 +183,10 @@ def derivatives(sheet: Sheet, found: Derivatives, entries: Sequence[str]) -> Non
             head,
             [(_entry(sheet, model, x), shown(found.nominal(x)).cell, decimal(d).cell) for x, d in ranked],
         )
-        left_out = f", and the other {count - len(ranked):,} are left out" * (count > len(ranked))
-        sheet.remark(f"Of the {len(found):,} derivatives, {len(found) - count:,} are 0{left_out}.")
+        left_out = f", and {count - len(ranked):,} smaller ones are left out" * (count > len(ranked))
+        once = " A row of two entries is listed once: the other has the opposite derivative."
+        once *= count + found.zeros < len(found)
+        sheet.remark(f"Of the {len(found):,} derivatives, {found.zeros:,} are 0{left_out}.{once}")
     lines = [
         Line(
             (r"\partial F/\partial ", _entry(sheet, model, each)),
@@ -181,31 +220,75 @@ def _span(sheet: Sheet, span: Span, middle: Tex) -> Tex:
 
 
 def tuning(sheet: Sheet, found: Tuning) -> None:
-    """The answer, then the values of single entries at which the constraint holds."""
-    model, (question, relation, target) = found.model, found.constraint
+    """The answer, then the values of single entries or symbols at which the constraint holds."""
+    (question, relation, target), sweeps = found.constraint, list(found.sweeps.values())
+    model = sweeps[0].model if sweeps else found.model
     meet(sheet, model)
-    sign, goal = _RELATIONS[relation], sheet.numerals.shown(target, 60)
-    _open(sheet, model, question, "Which change to a single entry gives {}{}?", ("{}", sign, goal.tex))
+    goal = sheet.numerals.shown(target, 60)
+    aim = _RELATIONS[relation], goal.cell
+
+    def name(entry: str) -> Tex:
+        return sheet.notation.name(entry) if entry in found.sweeps else _entry(sheet, found.model, entry)
+
+    moving = say(" or ".join(["{}"] * len(found.named)) or "a single entry", *map(name, found.named))
+    asked = say("{} gives {}{}?", moving, wanted(sheet, model, question), ("{}", aim[0], goal.tex))
+    sheet.add(Paragraph(say("Which value of " if sweeps else "Which change to ") + asked, "Question."))
+    describe_model(sheet, model, question.evidence)
+    changes = [] if sheet.blank else found[: sheet.extent.rows // 3]
+    for sweep in sweeps:
+        if sweep is not sweeps[0]:
+            meet(sheet, sweep.model)
+            describe_model(sheet, sweep.model, question.evidence)
+        _tuned_symbol(sheet, found, sweep, aim)
+    if len(sweeps) < len(found.named) or not sweeps:
+        if sweeps:
+            describe_model(sheet, found.model, question.evidence)
+        _tuned_entries(sheet, found, [each for each in changes if each.entry not in found.sweeps], aim)
+    sheet.heading("Answer")
+    spans = [_span(sheet, span, name(change.entry)) for change in changes for span in change.spans]
+    if len(changes) > 1 or (changes and not sweeps):
+        sheet.say("Each of these is enough alone." + " The smallest change comes first." * (not found.holds))
+    elif len(spans) > 1:
+        sheet.say("It holds in each of these cases.")
+    nothing = "No value makes it hold." if found.named else "No change to a single entry makes it hold."
+    sheet.verdict(*spans or [words(nothing)])
+    if len(changes) < len(found) and not sheet.blank:
+        sheet.remark(f"{counted(len(found) - len(changes), 'other entry', 'other entries')} would do too.")
+
+
+def _tuned_entries(sheet: Sheet, found: Tuning, changes: Sequence[Change], aim: Tex) -> None:
+    model, question = found.model, found.constraint.question
     _work_question(sheet, model, question, "The present value")
     sheet.heading("Changing one entry", 1)
-    t = _linear_form(sheet, model, question, sloped=False)
-    slopes, changes = Derivatives(model, question), [] if sheet.blank else found[: sheet.extent.rows // 3]
+    t, slopes = _linear_form(sheet, model, question, sloped=False), Derivatives(model, question)
     if found.holds and not sheet.blank:
         sheet.say("The constraint holds already. The entries with the least room to move come first.")
     for change in changes[:_WORKED]:
         curve = slopes.function(change.entry)
         _start_entry(sheet, model, curve, t)
-        sheet.display(_function(sheet, curve, t))
-        solved = say("Solving {} gives {}.", (f"F({t})", sign, goal.cell), _span(sheet, change.span, t))
+        sheet.display(*_function(sheet, question, curve, t))
+        solved = say("Solving {} gives {}.", (f"F({t})", aim), _span(sheet, change.span, t))
         nearest = Line(t, tuple(sheet.numerals.answer(change.value))).tex
         sheet.add(Step("", solved if found.holds else solved + say(" Its nearer end is {}.", nearest)))
-    sheet.heading("Answer")
-    spans = [_span(sheet, change.span, _entry(sheet, model, change.entry)) for change in changes]
-    if spans:
-        sheet.say("Each of these is enough alone." + " The smallest change comes first." * (not found.holds))
-    sheet.verdict(*spans or [words("No change to a single entry makes it hold.")])
-    if len(changes) < len(found) and not sheet.blank:
-        sheet.remark(f"{counted(len(found) - len(changes), 'other entry', 'other entries')} would do too.")
+
+
+def _tuned_symbol(sheet: Sheet, found: Tuning, sweep: Sweep, aim: Tex) -> None:
+    _work_question(sheet, sweep.model, sweep.question, "The answer as a formula")
+    x = sheet.notation.name(sweep.name)
+    sheet.heading(say("Solving for {}", x), 1)
+    sheet.say("Call that {}. Whether {} can change only where the two sides are equal, or where there is no "
+              "answer. Between such points, one value of {} decides it.", f"F({x})", (f"F({x})", aim), x)  # fmt: skip
+    if sheet.blank:
+        sheet.display(Line.of(x, LONG_BLANK))
+        return
+    roots = solve_curve(sweep, found.constraint._replace(relation="="))
+    if any(span.low != span.high for span in roots):
+        sheet.say("The two sides are equal wherever there is an answer.")
+    elif roots:
+        sheet.say("Among the values that {} can take, the two sides are equal at", x)
+        sheet.display(*(Line(x, tuple(sheet.numerals.answer(span.low))) for span in roots))
+    else:
+        sheet.say("The two sides are equal at no value that {} can take.", x)
 
 
 def _moving(sheet: Sheet, sweep: Sweep) -> Tex:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import partial
 
 from exactfg import files
 from exactfg.drawing import tex, writers
 from exactfg.drawing.shapes import PAGE_WIDTH, Edge, Node, bounds
-from exactfg.errors import ExactFGError, TooLarge
+from exactfg.errors import TooLarge
 
 FORMATS = (".svg", ".pdf", ".tex", ".tikz", ".dot")
+
+format_of = partial(files.format_of, formats=FORMATS)
 
 _MARGIN = 3 + 3j
 _LARGEST_PAGE = 14_000
@@ -92,11 +94,3 @@ class Picture:
 
     def __repr__(self) -> str:
         return f"<Picture: {self.title}, {self.width:.0f} x {self.height:.0f} pt>"
-
-
-def format_of(path: files.PathLike) -> str:
-    """The extension of a file that a picture can be saved to."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in FORMATS:
-        raise ExactFGError(f"A picture's file name must end in one of {', '.join(FORMATS)}.").at(path)
-    return suffix

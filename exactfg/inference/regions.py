@@ -19,7 +19,7 @@ from exactfg.algebra.entries import Entries
 from exactfg.algebra.generators import Generators
 from exactfg.algebra.numbers import Number, as_sympy
 from exactfg.algebra.polynomials import Polynomials
-from exactfg.algebra.printing import exact_text
+from exactfg.algebra.printing import decimal_text, exact_text
 from exactfg.algebra.real_roots import Point, Roots, between, interval, point_text
 from exactfg.algebra.signs import Signs
 from exactfg.algebra.sparse import Polynomial
@@ -41,7 +41,7 @@ class Region:
     >>> coin = fg.BayesNet({"A": ["heads", "tails"]}, [fg.Factor(["A"], ["p", "1 - p"])])
     >>> first, second = fg.most_probable(coin).regions
     >>> first
-    0 ≤ p ≤ 1/2: A=tails, weight 1 - p
+    0 ≤ p ≤ 1/2 (0.5): A=tails, weight 1 - p
     >>> second.interval, second.assignment, second.weight
     (Interval(1/2, 1), {'A': 'heads'}, p)
     """
@@ -60,9 +60,15 @@ class Region:
         return interval(self.low, self.high, self.low_is_open, self.high_is_open)
 
     def __repr__(self) -> str:
-        low, high = point_text(self.low), point_text(self.high)
+        low, high = _end_text(self.low), _end_text(self.high)
         ends = f"{low} {'≤<'[self.low_is_open]} {self.symbol} {'≤<'[self.high_is_open]} {high}"
         return f"{ends}: {assignment_text(self.assignment)}, weight {exact_text(self.weight)}"
+
+
+def _end_text(end: sympy.Expr) -> str:
+    """A break point in full, with its decimal in brackets."""
+    decimal = None if end.is_infinite or end.is_Integer else decimal_text(end)
+    return point_text(end) + (f" ({'≈ ' * (not decimal[1])}{decimal[0]})" if decimal else "")
 
 
 class _Cell(NamedTuple):
@@ -87,7 +93,7 @@ def regions(given: Given, variables: Scope) -> tuple[Region, ...]:
         for cell in _merged(_cells(ring, given, variables, *stretch)):
             gaps = [*holes, *ring.roots(cell.total)]
             states = given.states({name: cell.positions[name] for name in variables})
-            for low, high in pairwise(_cut(cell.low, cell.high, gaps)):
+            for low, high in pairwise(cut_at(cell.low, cell.high, gaps)):
                 left, right = (is_among(end, gaps) or bool(end.value.is_infinite) for end in (low, high))
                 found.append(
                     Region(symbol, low.value, high.value, left, right, states, as_sympy(cell.weight))
@@ -113,20 +119,21 @@ class _AtSample(Polynomials):
         gap = self.generators.reduced(left - right)
         if not gap:
             return 0
-        sign = _sign_at(self.generators, gap, self.symbol, self.sample)
+        sign = sign_at(self.generators, gap, self.symbol, self.sample)
         try:
             self.breaks |= {point.key: point for point in self.roots(gap)}
         except UndecidedComparison:
             if self.signs.sign(gap) is None:
                 raise
-        return sign * _sign_at(self.generators, left + right, self.symbol, self.sample)
+        return sign * sign_at(self.generators, left + right, self.symbol, self.sample)
 
     def can_divide_by(self, total: Any) -> bool:
         self.total = self.polynomial(total)
         return not self.is_zero(total)
 
 
-def _sign_at(generators: Generators, polynomial: Polynomial, symbol: sympy.Symbol, value: sympy.Expr) -> int:
+def sign_at(generators: Generators, polynomial: Polynomial, symbol: sympy.Symbol, value: sympy.Expr) -> int:
+    """The sign of a polynomial at a value of the symbol that is not one of its roots."""
     sign = proved_sign(lambda: generators.ball(polynomial, {symbol: ball(value)}))
     if sign is None:
         raise UndecidedComparison(
@@ -167,9 +174,9 @@ def valid_stretches(
             points += Roots(signs, symbol)(weight)
     low, high = map(Point.at, known.range(symbol))
     stretches: list[tuple[Point, Point]] = []
-    for start, end in pairwise(_cut(low, high, holes + points) if low < high else ()):
+    for start, end in pairwise(cut_at(low, high, holes + points) if low < high else ()):
         sample = between(start, end)
-        if all(_sign_at(generators, weight, symbol, sample) > 0 for generators, weight in unsure):
+        if all(sign_at(generators, weight, symbol, sample) > 0 for generators, weight in unsure):
             joins = stretches and stretches[-1][1] is start and not is_among(start, holes)
             stretches.append((stretches.pop()[0] if joins else start, end))
     if not stretches:
@@ -208,7 +215,7 @@ def _merged(cells: Iterator[_Cell]) -> list[_Cell]:
     return merged
 
 
-def _cut(low: Point, high: Point, points: Sequence[Point]) -> list[Point]:
+def cut_at(low: Point, high: Point, points: Sequence[Point]) -> list[Point]:
     """The ends of an interval, with the distinct points that lie inside it, in order."""
     cuts = [low]
     for point in sorted(point for point in points if low < point < high):

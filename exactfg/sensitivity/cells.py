@@ -28,6 +28,15 @@ def cell_names(model: FactorGraph, factor: Factor) -> list[str]:
     return _spelled(model, factor, axes)
 
 
+def listed_cells(model: FactorGraph, factor: Factor) -> int:
+    """How many of a factor's entries, from the first, a ranking lists.
+
+    In a Bayes net's row of two, each entry is 1 minus the other, so the second would repeat the first.
+    """
+    is_binary = isinstance(model, BayesNet) and factor.shape[0] == 2
+    return int(factor.entries.codes.size) // (2 if is_binary else 1)
+
+
 def cell_name(model: FactorGraph, cell: Cell) -> str:
     """The name of one entry, with its variables in the order of the table's axes."""
     factor = model.factor(cell.factor)

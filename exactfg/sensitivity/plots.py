@@ -4,7 +4,6 @@ import io
 import math
 import textwrap
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import flint
@@ -37,9 +36,10 @@ if TYPE_CHECKING:
 MOST_CURVES, MOST_BARS = 20, 60
 
 # Without a date, the same plot is the same file.
-_FORMATS: dict[str, dict[str, Any]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+FORMATS: dict[str, dict[str, Any]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 _PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 _SAMPLES, _FEW_STATES = 241, 10
+_SCREEN_DPI, _FILE_DPI = 88, 150
 _BLUE, _ORANGE = "#3b75af", "#ef8636"
 
 
@@ -47,26 +47,19 @@ class Plot(Figure):
     """A figure that displays in a notebook without pyplot."""
 
     def _repr_png_(self) -> bytes:
-        return self._rendered(".png")
+        return self._rendered(".png", _SCREEN_DPI)
 
-    def _rendered(self, suffix: str) -> bytes:
+    def _rendered(self, suffix: str, dpi: int = _FILE_DPI) -> bytes:
         buffer = io.BytesIO()
         with matplotlib.rc_context({"svg.hashsalt": "exactfg"}):
-            self.savefig(buffer, format=suffix[1:], dpi=130, metadata=_FORMATS[suffix])
+            self.savefig(buffer, format=suffix[1:], dpi=dpi, metadata=FORMATS[suffix])
         return buffer.getvalue()
 
     def saved(self, path: files.PathLike | None) -> "Plot":
         """The figure, after writing it to a `.png`, `.svg` or `.pdf` file if a path is given."""
         if path is not None:
-            files.write(path, self._rendered(format_of(path)))
+            files.write(path, self._rendered(files.format_of(path, FORMATS)))
         return self
-
-
-def format_of(path: files.PathLike) -> str:
-    """The ending of a file name, if plots can be saved under it."""
-    if (suffix := Path(path).suffix.lower()) not in _FORMATS:
-        raise ExactFGError("A plot is saved as .png, .svg or .pdf. End the name with one of those.").at(path)
-    return suffix
 
 
 def curves(sweep: Sweep, path: files.PathLike | None = None, stable: StableRange | None = None) -> Plot:
@@ -75,7 +68,7 @@ def curves(sweep: Sweep, path: files.PathLike | None = None, stable: StableRange
     formulas = _formulas(sweep, stable)
     if others := {x for formula in formulas.values() for x in formula.free_symbols} - {symbol}:
         raise needs_values(others, "A plot")
-    figure, axes = _frame(str(question), 4.4)
+    figure, axes = _frame(str(question), 3.5)
     xs = _samples(sweep, [stable.low, stable.high] if stable else [])
     left, right = np.nanmin(xs), np.nanmax(xs)
     nominal = math.nan if sweep.nominal is None else float(sweep.nominal)
@@ -98,7 +91,7 @@ def curves(sweep: Sweep, path: files.PathLike | None = None, stable: StableRange
         )
         legend.append((band, "same likeliest state"))
     axes.set_xlim(left, right)
-    axes.set_xlabel(_wrapped(sweep.name, 80), **_PLAIN)
+    axes.set_xlabel(_wrapped(sweep.name, 70), **_PLAIN)
     axes.set_ylabel("total weight" if question.kind == "Z" else "probability")
     _legend(figure, legend)
     return figure.saved(path)
@@ -114,8 +107,8 @@ def tornado(found: "Derivatives", path: files.PathLike | None, top: int, spread:
     if not bars:
         raise ModelError(f"No entry moves {found.question}, so there is nothing to plot.")
     names, now = [_wrapped(bar.entry, 48) for bar in bars], _finite(found.answer)
-    pitch = 0.16 + 0.15 * max(name.count("\n") + 1 for name in names)
-    figure, axes = _frame(str(found.question), 1.9 + pitch * len(bars), width=8.5)
+    pitch = 0.12 + 0.15 * max(name.count("\n") + 1 for name in names)
+    figure, axes = _frame(str(found.question), 1.3 + pitch * len(bars), width=7.6)
     axes.use_sticky_edges = False
     amount = f"{float(step):.4g}" if found.slopes.conditional else f"{float(step) * 100:.4g}%"
     legend = []
@@ -184,9 +177,9 @@ def _rounded(number: sympy.Expr) -> str:
     return (decimal_text(number, 4) or ("",))[0]
 
 
-def _frame(title: str, height: float, width: float = 7) -> tuple[Plot, Any]:
-    title = _wrapped(title, 72)
-    figure = Plot(figsize=(width, height + 0.2 * title.count("\n")), layout="constrained")
+def _frame(title: str, height: float, width: float = 6.4) -> tuple[Plot, Any]:
+    title = _wrapped(title, 66)
+    figure = Plot(figsize=(width, height + 0.2 * title.count("\n")), dpi=_SCREEN_DPI, layout="constrained")
     figure.suptitle(title, fontsize=11, **_PLAIN)
     axes = figure.add_subplot()
     axes.spines[["top", "right"]].set_visible(False)
@@ -197,7 +190,7 @@ def _frame(title: str, height: float, width: float = 7) -> tuple[Plot, Any]:
 def _legend(figure: Plot, items: list[tuple[Any, str]]) -> None:
     if not items:
         return
-    names = [_wrapped(name, 80) for _, name in items]
+    names = [_wrapped(name, 72) for _, name in items]
     columns = max(1, min(4, 90 // (8 + max(map(len, names)))))
     figure.set_figheight(figure.get_figheight() + 0.2 * (len(items) // columns))
     # matplotlib skips a label that starts with an underscore, so the names go in afterwards.

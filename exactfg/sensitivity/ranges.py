@@ -14,21 +14,17 @@ import sympy
 from exactfg.algebra import forms, sparse
 from exactfg.algebra.balls import ball, refined
 from exactfg.algebra.generators import Generators
-from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.printing import exact_text
 from exactfg.algebra.real_roots import Point, Roots
 from exactfg.algebra.signs import Signs
 from exactfg.algebra.sparse import Polynomial
 from exactfg.errors import UndecidedComparison
-from exactfg.inference.queries import partition
 from exactfg.inference.regions import is_among
-from exactfg.questions.answers import answer
 from exactfg.questions.question import Question
 from exactfg.sensitivity.scalars import tidied
 from exactfg.sensitivity.spans import Span, Spanning, number_text
-from exactfg.sensitivity.sweeps import Sweep
+from exactfg.sensitivity.sweeps import Curve, Sweep
 from exactfg.sensitivity.targets import check_one_number
-from exactfg.sensitivity.varying import needs_values
 
 _RESULTANT_DEGREE = 24
 
@@ -94,7 +90,7 @@ def answer_range(
 def range_over(sweep: Sweep) -> AnswerRange:
     """The range of the answer to a sweep's question."""
     check_one_number(sweep.model, sweep.question)
-    curve = _Curve(sweep)
+    curve = _Extremes(sweep)
     # Of equal values `min` and `max` take the first, which should be one that is reached.
     found = sorted(curve.candidates(), key=lambda each: not each.reached)
     low, high = min(found, key=lambda each: each.value), max(found, key=lambda each: each.value)
@@ -109,23 +105,13 @@ class _Candidate(NamedTuple):
     reached: bool
 
 
-class _Curve:
-    def __init__(self, sweep: Sweep) -> None:
-        model, question, x = sweep.model, sweep.question, sweep.symbol
-        self.sweep, self.x, self.formula = sweep, x, as_sympy(answer(model, question))
-        self.evidence = partition(model, **question.keywords) if question.kind == "P" else sympy.S.One
-        if others := (self.formula.free_symbols | self.evidence.free_symbols) - {x}:
-            raise needs_values(others, f"The range in {sweep.name}")
-        self.generators = Generators([x, self.formula, self.evidence])
-        self.top, self.bottom = sparse.cancelled(*self.generators.ratio(self.formula))
-
+class _Extremes(Curve):
     def candidates(self) -> Iterator[_Candidate]:
         """The ends of each stretch, and inside it each turning point and each side of a gap."""
         stretches, undefined = self.sweep.stretches()
-        roots = Roots(self.sweep.signs(self.generators), self.x)
-        singular = [*undefined, *roots(self.bottom)]
-        gaps = [*undefined, *roots(self.generators.ratio(self.evidence)[0])]
-        turns = self._turning_points(roots)
+        singular = [*undefined, *self.roots(self.bottom)]
+        gaps = [*undefined, *self.impossible()]
+        turns = self._turning_points(self.roots)
         for low, high in stretches:
             inside = [point for point in (*gaps, *turns) if low < point < high]
             for place, sides in [(low, "+"), *((point, "+-") for point in inside), (high, "-")]:

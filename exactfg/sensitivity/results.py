@@ -10,15 +10,15 @@ import sympy
 
 from exactfg.algebra.entry import read_entry
 from exactfg.algebra.numbers import as_sympy
-from exactfg.algebra.printing import entry_text, exact_text
+from exactfg.algebra.printing import entry_text, equation, exact_text
 from exactfg.errors import ImpossibleEvidence, ModelError, ParseError, UndecidedComparison, UnknownName
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Keywords
 from exactfg.model.shown import Shown, text_table
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
-from exactfg.sensitivity.cells import cell_name, cell_names, read_cell
-from exactfg.sensitivity.scalars import exported, ordering, sign
+from exactfg.sensitivity.cells import cell_name, cell_names, listed_cells, read_cell
+from exactfg.sensitivity.scalars import difference, exported, ordering, sign
 from exactfg.sensitivity.slopes import Slopes
 from exactfg.sensitivity.spans import number_text
 from exactfg.sensitivity.varying import needs_values
@@ -46,7 +46,7 @@ class SensitivityFunction(Shown):
     """An answer as (a t + b) / (c t + d) in one entry t: `numerator` is (a, b), and `denominator` is (c, d).
 
     They are the weights of the event with the evidence and of the evidence alone, with nothing cancelled.
-    For a total weight the denominator is (0, 1).
+    For a total weight the denominator is (0, 1). The entry can be from 0 to `most`.
 
     >>> curve = fg.derivatives(fg.example("voting"), "P(Voting=Postal)").function("P(COVID=Positive)")
     >>> curve.nominal, curve.numerator, curve.denominator, curve.at("1/2")
@@ -57,10 +57,15 @@ class SensitivityFunction(Shown):
     nominal: sympy.Expr
     numerator: tuple[sympy.Expr, sympy.Expr]
     denominator: tuple[sympy.Expr, sympy.Expr]
+    most: sympy.Expr
 
     def at(self, value: Any) -> sympy.Expr:
         """The answer when the entry has this value, which may be a symbol."""
         (a, b), (c, d), t = self.numerator, self.denominator, as_sympy(read_entry(value).value)
+        if not t.free_symbols and (sign(t) < 0 or sign(difference(self.most, t)) < 0):
+            raise ModelError(
+                f"{self.entry} cannot be {exact_text(t)}. Give a value from 0 to {number_text(self.most)}."
+            )
         below = c * t + d
         if not below.free_symbols and not sign(below):
             raise ImpossibleEvidence(f"The evidence has probability 0 when {self.entry} is {exact_text(t)}.")
@@ -136,25 +141,37 @@ class Derivatives(Mapping[str, sympy.Expr], Shown):
         name, at = self._place(entry)
         nominal, a, b, c, d = map(exported, self.slopes.lines(self.model.factor(name))[at])
         return SensitivityFunction(
-            cell_name(self.model, read_cell(self.model, entry)), nominal, (a, b), (c, d)
+            cell_name(self.model, read_cell(self.model, entry)), nominal, (a, b), (c, d), self.slopes.most
         )
 
+    def _listed(self) -> list[tuple[str, sympy.Expr]]:
+        counts = {name: listed_cells(self.model, f) for name, f in self.model.factors_by_name.items()}
+        return [(entry, self[entry]) for entry, (name, at) in self._places.items() if at < counts[name]]
+
+    @cached_property
+    def zeros(self) -> int:
+        """How many of all the derivatives are 0."""
+        return sum(value == 0 for value in self.values())
+
     def ranking(self, top: int | None = None) -> list[tuple[str, sympy.Expr]]:
-        """The entries with their derivatives, largest in size first. Equal ones keep the model's order."""
+        """The entries with their derivatives, largest in size first. Equal ones keep the model's order.
+
+        Of a Bayes net's row of two, only the first entry is listed. The other's derivative is its negative.
+        """
         if top is not None and top < 0:
             raise ModelError(f"top is {top}. Give the number of entries to list.")
-        items = list(self.items())
+        items = self._listed()
         if symbols := {x for _, value in items if not value.is_Rational for x in value.free_symbols}:
             raise UndecidedComparison(needs_values(symbols, "A ranking").message)
         keys = ordering([value for _, value in items], by_size=True)
         return [items[at] for at in sorted(range(len(items)), key=keys.__getitem__, reverse=True)[:top]]
 
     def leading(self, top: int | None = None) -> tuple[list[tuple[str, sympy.Expr]], int]:
-        """The first derivatives that are not 0, and how many such there are. They are ranked if they can be."""
+        """The start of the ranking less its zeros, and its full length. Formulas keep the model's order."""
         try:
             items = self.ranking()
         except UndecidedComparison:
-            items = list(self.items())
+            items = self._listed()
         items = [item for item in items if item[1] != 0]
         return items[:top], len(items)
 
@@ -163,11 +180,13 @@ class Derivatives(Mapping[str, sympy.Expr], Shown):
         show = partial(number_text, exact=exact)
         items, count = self.leading(top)
         rows = [(entry, entry_text(self._entry(entry)), show(value)) for entry, value in items]
-        lines = [f"{self.question} = {show(self.answer)}".replace("= ≈", "≈")]
+        lines = [equation(self.question, show(self.answer))]
         lines += [text_table(["entry", "value", "derivative"], rows)] * bool(rows)
         lines += [f"... and {count - len(rows):,} more"] * (count > len(rows))
-        if count < len(self):
-            lines.append(f"The derivative is 0 for {len(self) - count:,} of the {len(self):,} entries.")
+        if count + self.zeros < len(self):
+            lines.append("A row of two entries is listed once: the other has the opposite derivative.")
+        if self.zeros:
+            lines.append(f"The derivative is 0 for {self.zeros:,} of the {len(self):,} entries.")
         return "\n".join(lines)
 
     def __repr__(self) -> str:

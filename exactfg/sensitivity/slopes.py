@@ -7,6 +7,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 import gmpy2
+import sympy
 
 from exactfg.algebra import sparse
 from exactfg.algebra.numbers import Number, as_sympy
@@ -43,6 +44,8 @@ class Slopes:
         event = read_assignment(model, question.event, "event")
         both = replace(given, observed=event | given.observed)
         self.conditional, self.ring = isinstance(model, BayesNet), ring_of(both)
+        self.most = sympy.S.One if self.conditional else sympy.oo
+        """The largest value that an entry can take."""
         self._symbolic = self.ring if isinstance(self.ring, Polynomials) else None
         self._times: Callable[[Any, Any], Any] = self._symbolic.multiply if self._symbolic else operator.mul
         self.below = gradient(given, self.ring) if question.kind == "P" else Gradient(1, 1, {}, {})

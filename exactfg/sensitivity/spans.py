@@ -30,9 +30,9 @@ class Span(NamedTuple):
     low_open: bool = False
     high_open: bool = False
 
-    def text(self, exact: bool = True) -> str:
-        """As in `[2/3, 1)`, or `{2/3}` for a point. Unless `exact`, a long end is shown as its decimal."""
-        low, high = (number_text(end, exact, alone=True) for end in self[:2])
+    def text(self, exact: bool = True, alone: bool = True) -> str:
+        """As in `[2/3, 1)`, or `{2/3}` for a point. Each end is as `number_text` gives it."""
+        low, high = (number_text(end, exact, alone) for end in self[:2])
         if self.low == self.high:
             return f"{{{low}}}"
         return f"{'[('[self.low_open]}{low}, {high}{'])'[self.high_open]}"

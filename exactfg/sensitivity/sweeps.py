@@ -5,22 +5,25 @@ from typing import Any
 
 import sympy
 
+from exactfg.algebra import sparse
 from exactfg.algebra.generators import Generators
 from exactfg.algebra.numbers import as_sympy
 from exactfg.algebra.parameter import Parameter
 from exactfg.algebra.printing import exact_text
-from exactfg.algebra.real_roots import Point
+from exactfg.algebra.real_roots import Point, Roots
 from exactfg.algebra.signs import Signs
 from exactfg.errors import ModelError, UnknownName, listing
+from exactfg.inference.queries import partition
 from exactfg.inference.regions import valid_stretches
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.variable import label
+from exactfg.questions.answers import answer
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
 from exactfg.sensitivity.cells import cell_name, read_cell
 from exactfg.sensitivity.scalars import difference, sign
 from exactfg.sensitivity.spans import Span
-from exactfg.sensitivity.varying import at_nominal, vary, with_symbols
+from exactfg.sensitivity.varying import at_nominal, needs_values, vary, with_symbols
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,24 @@ class Sweep:
         values = [as_sympy(entry.value) for f in factors if f.entries.symbols for entry in f.entries.pool]
         own = [value for value in dict.fromkeys(values) if value.free_symbols == {self.symbol}]
         return valid_stretches(own, self.signs(Generators([self.symbol])), self.symbol)
+
+
+class Curve:
+    """The answer to a sweep's question as `top / bottom`, in generators that also hold any `constants`."""
+
+    def __init__(self, sweep: Sweep, *constants: sympy.Expr) -> None:
+        model, question, x = sweep.model, sweep.question, sweep.symbol
+        self.sweep, self.x, self.formula = sweep, x, as_sympy(answer(model, question))
+        self.evidence = partition(model, **question.keywords) if question.kind == "P" else sympy.S.One
+        if others := (self.formula.free_symbols | self.evidence.free_symbols) - {x}:
+            raise needs_values(others, f"Moving {sweep.name}")
+        self.generators = Generators([x, self.formula, self.evidence, *constants])
+        self.top, self.bottom = sparse.cancelled(*self.generators.ratio(self.formula))
+        self.roots = Roots(sweep.signs(self.generators), x)
+
+    def impossible(self) -> list[Point]:
+        """The points at which the evidence has weight 0."""
+        return self.roots(self.generators.ratio(self.evidence)[0])
 
 
 def _narrowed(model: FactorGraph, name: str, interval: Any) -> FactorGraph:

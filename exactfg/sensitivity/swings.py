@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy
 
-from exactfg.sensitivity.cells import cell_names
+from exactfg.sensitivity.cells import cell_names, listed_cells
 from exactfg.sensitivity.scalars import alike, exported, ordering, sign
 from exactfg.sensitivity.varying import needs_values
 
@@ -31,7 +31,7 @@ def swings(found: "Derivatives", spread: sympy.Expr) -> list[Swing]:
         raise needs_values(symbols, "A tornado chart")
     for factor in filter(slopes.bears_on, found.model.factors):
         pairs = list(zip(cell_names(found.model, factor), slopes.lines(factor), strict=True))
-        for entry, line in pairs[: len(pairs) // 2 if slopes.conditional and factor.shape[0] == 2 else None]:
+        for entry, line in pairs[: listed_cells(found.model, factor)]:
             step, nominal, a, b, c, d = alike(spread, *line)
             # Where the evidence can become impossible the answer is constant, so no 0 is divided by below.
             if sign(a * d - b * c):

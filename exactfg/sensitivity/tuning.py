@@ -1,50 +1,39 @@
-"""The changes to a single entry that make a constraint hold (Chan and Darwiche's parameter tuning)."""
+"""The changes to a single entry or symbol that make a constraint hold (Chan and Darwiche's parameter tuning)."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
 import sympy
 
 from exactfg.algebra.numbers import as_sympy
-from exactfg.algebra.printing import exact_text
-from exactfg.errors import ExactFGError, ParseError, UnknownName, excerpt
+from exactfg.algebra.real_roots import interval
+from exactfg.errors import ExactFGError, ImpossibleEvidence, ParseError, UnknownName, excerpt
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Keywords
 from exactfg.model.shown import Shown, text_table
-from exactfg.questions.grammar import parse
-from exactfg.questions.question import Question
+from exactfg.model.variable import label
+from exactfg.questions.answers import answer
 from exactfg.questions.reading import read_question
-from exactfg.sensitivity.cells import cell_name, cell_names, read_cell
+from exactfg.sensitivity.cells import Cell, cell_name, cell_names, listed_cells, read_cell
+from exactfg.sensitivity.constraints import Constraint, solve_curve, solve_line, split_constraint
 from exactfg.sensitivity.results import ROWS_SHOWN
-from exactfg.sensitivity.scalars import alike, constant, difference, exported, ordering, sign, tidied
-from exactfg.sensitivity.slopes import Line, Slopes
+from exactfg.sensitivity.scalars import constant, difference, exported, ordering, sign
+from exactfg.sensitivity.slopes import Slopes
 from exactfg.sensitivity.spans import Span, Spanning, number_text
+from exactfg.sensitivity.sweeps import Sweep
+from exactfg.sensitivity.targets import check_one_number
 from exactfg.sensitivity.varying import at_nominal, needs_values
-
-_SIGNS = {">=": (0, 1), "<=": (-1, 0), ">": (1,), "<": (-1,), "=": (0,)}
-_SPELLINGS = {"≥": ">=", "≤": "<=", "==": "="}
-_PARTS = re.compile(r"(.*[^<>=≥≤!])([<>=≥≤!]+)([^<>=≥≤!]*)", re.DOTALL)
-
-
-class Constraint(NamedTuple):
-    """`question relation target`, where the relation is one of >=, <=, >, < and =."""
-
-    question: Question
-    relation: str
-    target: sympy.Expr
-
-    def __str__(self) -> str:
-        return f"{self.question} {self.relation} {exact_text(self.target)}"
 
 
 @dataclass(frozen=True, repr=False)
 class Change(Spanning):
-    """The values of one entry at which a constraint holds. `value` is the nearest to `nominal`.
+    """The values of one entry or symbol at which a constraint holds. `value` is the nearest to `nominal`.
 
-    If `interval` is open there, `value` itself falls just short. `change` is `value - nominal`.
+    If `interval` is open there, `value` itself falls just short. `change` is `value - nominal`. All three are
+    None for a symbol with no nominal value. A symbol may have several `spans`, and `span` is the nearest.
 
     >>> change = fg.tune(fg.example("asia"), "P(bronc=yes) >= 1/2")["P(smoke=yes)"]
     >>> change.nominal, change.interval, change.value, change.change
@@ -52,20 +41,35 @@ class Change(Spanning):
     """
 
     entry: str
-    nominal: sympy.Expr
-    value: sympy.Expr
-    change: sympy.Expr
+    nominal: Any
+    value: Any
+    change: Any
     span: Span
+    spans: tuple[Span, ...]
+
+    @property
+    def interval(self) -> sympy.Set:
+        """All the values as a sympy set, which is a `Union` if they are in several pieces."""
+        points = [span.low for span in self.spans if span.low == span.high]
+        sets = [interval(*span) for span in self.spans if span.low != span.high]
+        sets += [sympy.FiniteSet(*points)] * bool(points)
+        return sympy.Union(*sets, evaluate=False) if sets[1:] else sets[0]
+
+    def text(self, exact: bool = True) -> str:
+        """The values. Unless `exact`, a long number is shown as its decimal."""
+        return " or ".join(span.text(exact, alone=False) for span in self.spans)
 
     def __repr__(self) -> str:
-        return f"<{self.entry}: from {number_text(self.nominal)} to {self.span.text(exact=False)}>"
+        start = "" if self.nominal is None else f"from {number_text(self.nominal)} to "
+        return f"<{self.entry}: {start}{self.text(exact=False)}>"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Tuning(Sequence[Change], Shown):
-    """A `Change` for each entry that can meet `constraint` alone, smallest first. Index it by rank or entry.
+    """A `Change` for each entry or symbol that can meet `constraint` alone, smallest first.
 
-    `answer` is the present answer, and `holds` says whether it meets the constraint already.
+    Index it by rank or by name. Of a row of two only the first entry is listed, and either can be looked up.
+    `answer` is the present answer, or None if there is none, and `holds` says whether it meets the constraint.
 
     >>> found = fg.tune(fg.example("asia"), "P(bronc=yes) > 0.99")
     >>> found.answer, found.holds, len(found)
@@ -74,22 +78,33 @@ class Tuning(Sequence[Change], Shown):
 
     model: FactorGraph
     constraint: Constraint
-    answer: sympy.Expr
+    answer: sympy.Expr | None
     holds: bool
     changes: tuple[Change, ...]
+    named: tuple[str, ...] = ()
+    """The entries and symbols that were tried, if not all entries were."""
+    sweeps: dict[str, Sweep] = field(default_factory=dict)
 
     def __getitem__(self, key: Any) -> Any:
-        if not isinstance(key, str):
+        if not isinstance(key, str | sympy.Symbol):
             return list(self.changes[key]) if isinstance(key, slice) else self.changes[key]
-        entry = cell_name(self.model, read_cell(self.model, key))
-        for change in self.changes:
-            if change.entry == entry:
-                return change
-        raise UnknownName(f"No value of {entry} alone makes {self.constraint} hold.")
+        name, changes = label(key), {change.entry: change for change in self.changes}
+        if name not in self.sweeps and "(" in name:
+            cell = read_cell(self.model, name)
+            name, factor = cell_name(self.model, cell), self.model.factor(cell.factor)
+            if name not in changes and listed_cells(self.model, factor) < factor.entries.codes.size:
+                other = cell_name(self.model, Cell(cell.factor, (1 - cell.positions[0], *cell.positions[1:])))
+                if other in changes:
+                    return _mirrored(changes[other], name)
+        if name in changes:
+            return changes[name]
+        if name in self.named or (not self.named and "(" in name):
+            raise UnknownName(f"No value of {name} alone makes {self.constraint} hold.")
+        raise UnknownName(f"{excerpt(name)} was not tuned. Name it after the constraint, in a call of tune.")
 
     def __contains__(self, item: object) -> bool:
         try:
-            return bool(self[item]) if isinstance(item, str) else item in self.changes
+            return bool(self[item]) if isinstance(item, str | sympy.Symbol) else item in self.changes
         except ExactFGError:
             return False
 
@@ -104,18 +119,22 @@ class Tuning(Sequence[Change], Shown):
 
     def text(self, top: int | None = None, exact: bool = True) -> str:
         """The changes as a table. Unless `exact`, a long number is shown as its decimal."""
-        show = partial(number_text, exact=exact)
+        show, shown = partial(number_text, exact=exact), self.changes[:top]
+        if self.answer is None:
+            lines = [f"{self.constraint} holds when {x.entry} is in {x.text(exact)}" for x in shown]
+            return "\n".join(lines) or f"No value of {' or '.join(self.named)} makes {self.constraint} hold."
         verdict = "holds already" if self.holds else "does not hold"
         lines = [f"{self.constraint} {verdict}: the answer is {show(self.answer)}."]
         if not self:
-            return f"{lines[0]}\nNo change to a single entry makes it hold."
-        header = ["entry", "value", "holds on", "change"][: 4 - self.holds]
-        rows = [
-            [each.entry, number_text(each.nominal, alone=True), each.span.text(exact), show(each.change)][
-                : len(header)
-            ]
-            for each in self.changes[:top]
-        ]
+            what = f"{' or '.join(self.named)} alone" if self.named else "a single entry"
+            return f"{lines[0]}\nNo change to {what} makes it hold."
+        kind = "symbol" if all(each.entry in self.sweeps for each in shown) else "entry"
+        header = [kind, "value", "holds on", "change"][: 4 - self.holds]
+        rows = []
+        for each in shown:
+            known = each.nominal is not None
+            value, change = (number_text(each.nominal, alone=True), show(each.change)) if known else ("", "")
+            rows.append([each.entry, value, each.text(exact), change][: len(header)])
         more = [f"... and {len(self) - len(rows):,} more"] * (len(self) > len(rows))
         return "\n".join([*lines, text_table(header, rows), *more])
 
@@ -123,98 +142,115 @@ class Tuning(Sequence[Change], Shown):
         return self.text(ROWS_SHOWN, exact=False)
 
 
-def tune(net: Any, constraint: str, **keywords: Unpack[Keywords]) -> Tuning:
-    """Each single-entry change that meets a constraint such as `"P(A=a | B=b) >= 1/2"`, smallest first.
+def tune(net: Any, constraint: str, *moving: Any, **keywords: Unpack[Keywords]) -> Tuning:
+    """Each single change that meets a constraint such as `"P(A=a | B=b) >= 1/2"`, smallest first.
 
-    The rest of a row follows as in `vary`, and symbols take their nominal values. If the constraint holds
-    already, every change is 0, and the entries with the least room come first.
+    Name the symbols or entries that may move. By default each entry may or, if the model has a symbol with no
+    nominal value, that symbol. The rest of a row follows as in `vary`, and other symbols take their nominal
+    values. If the constraint holds already, every change is 0, and those with the least room come first.
 
     >>> tune(fg.example("asia"), "P(bronc=yes) >= 1/2")[0]
-    <P(bronc=yes | smoke=yes): from 3/5 = 0.6 to [7/10, 1]>
+    <P(bronc=yes | smoke=yes): from 3/5 = 0.6 to [7/10 = 0.7, 1]>
+    >>> coins = fg.BayesNet({x: ["H", "T"] for x in "AB"}, [fg.Factor([x], ["p", "1 - p"]) for x in "AB"])
+    >>> tune(coins, "P(A=H, B=H) >= 1/2", "p")
+    P(A=H, B=H) >= 1/2 holds when p is in [sqrt(2)/2 ≈ 0.707107, 1]
     """
     parts = split_constraint(constraint)
     if parts is None:
         raise ParseError(f"{excerpt(constraint)} is not a constraint. Write it like P(A=a | B=b) >= 1/2.")
-    model, question = at_nominal(*read_question(net, parts[0], **keywords))
+    graph, asked = read_question(net, parts[0], **keywords)
+    check_one_number(graph, asked)
+    model, question = at_nominal(graph, asked)
     wanted = Constraint(question, parts[1], constant(parts[2], "The right side of a constraint"))
-    slopes = Slopes(model, question)
-    if symbols := slopes.symbols:
-        raise needs_values(symbols, "Tuning")
-    answer = as_sympy(slopes.weights()[2])
-    holds = sign(answer - wanted.target) in _SIGNS[wanted.relation]
-    upper = sympy.S.One if slopes.conditional else sympy.oo
-    changes = []
+    names = [label(x) for each in moving for x in (each if isinstance(each, list | tuple) else [each])]
+    slopes = None if names else Slopes(model, question)
+    if slopes and len(slopes.symbols) == 1 and (only := str(*slopes.symbols)) in graph.symbols:
+        names, slopes = [only], None
+    sweeps = {
+        name: Sweep.of(graph, asked, name) for name in names if name in graph.symbols or "(" not in name
+    }
+    named = {x if x in sweeps else cell_name(model, read_cell(model, x)): None for x in names}
+    if named.keys() - sweeps.keys():
+        slopes = Slopes(model, question)
+    if slopes and slopes.symbols:
+        raise needs_values(slopes.symbols, "Tuning")
+    now = as_sympy(slopes.weights()[2]) if slopes else _present(model, wanted)
+    holds = now is not None and sign(difference(now, wanted.target)) in wanted.signs
+    found = list(_entry_changes(model, slopes, wanted, holds, set(named))) if slopes else []
+    for name, sweep in sweeps.items():
+        if spans := solve_curve(sweep, wanted):
+            stretches = sweep.stretches()[0]
+            whole = Span(stretches[0][0].value, stretches[-1][1].value)
+            found.append((_nearest(name, sweep.nominal, spans), whole))
+    sizes = [_room(*each) if holds else each[0].change for each in found]
+    keys = ordering([sympy.S.Zero if size is None else size for size in sizes], by_size=True)
+    ranks = sorted(range(len(found)), key=lambda at: (sizes[at] is None, keys[at]))
+    return Tuning(model, wanted, now, holds, tuple(found[at][0] for at in ranks), tuple(named), sweeps)
+
+
+def _present(model: FactorGraph, wanted: Constraint) -> sympy.Expr | None:
+    """The answer at the nominal values, if they give one."""
+    with suppress(ImpossibleEvidence):
+        found = as_sympy(answer(model, wanted.question))
+        return None if found.free_symbols else found
+    return None
+
+
+def _entry_changes(
+    model: FactorGraph, slopes: Slopes, wanted: Constraint, holds: bool, named: set[str]
+) -> Iterator[tuple[Change, Span]]:
+    """The change to each entry that can meet the constraint, with all the values that the entry can take."""
+    whole = Span(sympy.S.Zero, slopes.most)
     for factor in model.factors:
         fixed = slopes.conditional and factor.shape[0] == 1
-        if not fixed and (holds or slopes.bears_on(factor)):
-            for entry, line in zip(cell_names(model, factor), slopes.lines(factor), strict=True):
-                if span := _solve(line, wanted, upper):
-                    changes.append(_nearest(entry, exported(line.nominal), span, holds))
-    keys = _room(changes, upper) if holds else ordering([each.change for each in changes], by_size=True)
-    ranked = tuple(changes[at] for at in sorted(range(len(changes)), key=keys.__getitem__))
-    return Tuning(model, wanted, answer, holds, ranked)
+        if fixed or not (holds or slopes.bears_on(factor)):
+            continue
+        names = cell_names(model, factor)
+        places = (
+            [at for at, x in enumerate(names) if x in named] if named else range(listed_cells(model, factor))
+        )
+        lines = slopes.lines(factor) if places else []
+        for at in places:
+            if span := solve_line(lines[at], wanted, slopes.most):
+                yield _nearest(names[at], exported(lines[at].nominal), [span], holds), whole
 
 
-def split_constraint(text: str) -> tuple[str, str, str] | None:
-    """The question, relation and target in a text. None if it compares nothing."""
-    match = _PARTS.fullmatch(text) if isinstance(text, str) else None
-    # A state may hold these signs too, so the text before them must be a whole question.
-    if not match or not match[1].rstrip().endswith((")", "Z", "z")) or _parses(text):
-        return None
-    if not _parses(match[1]):
-        if ")" in match[3] and match[3].count(")") > match[3].count("("):
-            return None
-        parse(match[1])
-    relation = _SPELLINGS.get(match[2], match[2])
-    if relation not in _SIGNS or not match[3].strip():
-        raise ParseError(f"Cannot read {excerpt(text)}. End it with >=, <=, >, < or =, and then a number.")
-    return match[1].strip(), relation, match[3].strip()
-
-
-def _parses(text: str) -> bool:
-    try:
-        call = parse(text)
-    except ParseError:
-        return False
-    return bool(call.left or call.right) or not re.search("[<>≥≤!]", call.head)
-
-
-def _solve(line: Line, wanted: Constraint, upper: sympy.Expr) -> Span | None:
-    """The t from 0 to `upper` at which (a t + b) - target × (c t + d) has a wanted sign, and c t + d > 0."""
-    (target, a, b, c, d), signs = alike(wanted.target, *line[1:]), _SIGNS[wanted.relation]
-    # The weight of the evidence is linear and never negative, so it can be 0 only at an end.
-    low, high, low_open, high_open = sympy.S.Zero, upper, not sign(d), upper != 1 or not sign(c + d)
-    slope, start = a - target * c, b - target * d
-    if not (rising := sign(slope)):
-        return Span(low, high, low_open, high_open) if sign(start) in signs else None
-    root, strict = -start / slope, 0 not in signs
-    from_low, from_high = sign(root), sign(root - 1) if upper == 1 else -1
-    if -rising not in signs and from_low >= 0:
-        if from_high > 0 or (from_high == 0 and (strict or high_open)):
-            return None
-        low, low_open = tidied(exported(root)), strict or (from_low == 0 and low_open)
-    if rising not in signs and from_high <= 0:
-        if from_low < 0 or (from_low == 0 and (strict or not sign(d))):
-            return None
-        high, high_open = tidied(exported(root)), strict or (from_high == 0 and high_open)
-    return Span(low, high, low_open, high_open)
-
-
-def _nearest(entry: str, nominal: sympy.Expr, span: Span, holds: bool) -> Change:
+def _nearest(entry: str, nominal: Any, spans: Sequence[Span], holds: bool = False) -> Change:
+    if nominal is None:
+        return Change(entry, None, None, None, spans[0], tuple(spans))
     if holds:
-        return Change(entry, nominal, nominal, sympy.S.Zero, span)
-    value = span.low if sign(difference(span.low, nominal)) >= 0 else span.high
-    return Change(entry, nominal, value, difference(value, nominal), span)
+        return Change(entry, nominal, nominal, sympy.S.Zero, spans[0], tuple(spans))
+    options = []
+    for span in spans:
+        value, change = span.low, difference(span.low, nominal)
+        if sign(change) < 0:
+            value, change = span.high, difference(span.high, nominal)
+            if sign(change) > 0:
+                value, change = nominal, sympy.S.Zero
+        options.append(Change(entry, nominal, value, change, span, tuple(spans)))
+    return options[_least([each.change for each in options])]
 
 
-def _room(changes: list[Change], upper: sympy.Expr) -> list[tuple[bool, Any]]:
-    """Keys by how far each entry can move before the constraint fails. Those with no such point come last."""
-    rooms = []
-    for each in changes:
-        ends = [each.span.low] * (each.span.low != 0 or each.span.low_open)
-        ends += [each.span.high] * (each.span.high != upper or (each.span.high_open and upper == 1))
-        gaps = [difference(end, each.nominal) for end in ends if not each.nominal.free_symbols]
-        sizes = ordering(gaps, by_size=True)
-        rooms.append(gaps[sizes.index(min(sizes))] if gaps else None)
-    keys = ordering([sympy.S.Zero if room is None else room for room in rooms], by_size=True)
-    return [(room is None, key) for room, key in zip(rooms, keys, strict=True)]
+def _least(values: Sequence[sympy.Expr]) -> int:
+    """The position of the first that is least in size."""
+    if len(values) == 1:
+        return 0
+    return min(range(len(values)), key=ordering(values, by_size=True).__getitem__)
+
+
+def _mirrored(change: Change, entry: str) -> Change:
+    """The same change, told by the other entry of a row of two."""
+    rest, (low, high, low_open, high_open) = partial(difference, sympy.S.One), change.span
+    span = Span(rest(high), rest(low), high_open, low_open)
+    step = difference(sympy.S.Zero, change.change)
+    return Change(entry, rest(change.nominal), rest(change.value), step, span, (span,))
+
+
+def _room(change: Change, whole: Span) -> sympy.Expr | None:
+    """The nearest move at which the constraint fails. None if there is none within `whole`."""
+    if change.nominal is None or change.nominal.free_symbols:
+        return None
+    low, high, low_open, high_open = change.span
+    ends = [low] * (low != whole.low or low_open) + [high] * (high != whole.high or high_open)
+    gaps = [difference(end, change.nominal) for end in ends if not end.is_infinite]
+    return gaps[_least(gaps)] if gaps else None

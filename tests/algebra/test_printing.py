@@ -18,6 +18,8 @@ from exactfg.algebra.printing import beside_decimal, decimal_text, exact_text, t
         (Fraction(9999999, 10000000), "9999999/10000000 ≈ 1.00000"),
         (Fraction(1, 3 * 10**9), "1/3000000000 ≈ 3.33333e-10"),
         (Fraction(7201840), "7201840"),
+        (Fraction(10**70, 3), f"≈ 3.33333e69, exactly {10**70}/3"),
+        (Fraction(1, 10**70), f"1e-70, exactly 1/{10**70}"),
         (sympy.exp(1), "exp(1) ≈ 2.71828"),
         (1 - sympy.Symbol("p"), "1 - p"),
     ],

@@ -187,3 +187,11 @@ def test_an_hmm_and_a_crf():
     assert fg.check(umbrella, smoothed, "0.883").accepted
     assert "ignore the evidence Y2=yes" in fg.check(umbrella, smoothed, "0.818").feedback
     assert fg.check(fg.example("tagging"), "MPE(observe(dogs, bark))", "N V").accepted
+
+
+def test_a_long_verdict_is_wrapped_at_a_prompt():
+    verdict = fg.check(fg.example("voting"), "P(Voting=Postal | Favorite=Trump)", "0.431")
+    first, *rest = repr(verdict).splitlines()
+    assert first.startswith("<wrong (evidence-ignored")
+    assert max(map(len, rest)) <= 88
+    assert " ".join(map(str.strip, rest)) == f"{verdict.feedback}>"

@@ -85,8 +85,8 @@ def test_a_region_narrower_than_a_float_can_see_is_found():
 
 def test_a_region_prints_on_one_line():
     assert str(best("1 - p", "p^3")).splitlines() == [
-        "0 ≤ p ≤ CRootOf(x**3 + x - 1, 0): A=0, weight 1 - p",
-        "CRootOf(x**3 + x - 1, 0) ≤ p ≤ 1: A=1, weight p**3",
+        "0 ≤ p ≤ CRootOf(x**3 + x - 1, 0) (≈ 0.682328): A=0, weight 1 - p",
+        "CRootOf(x**3 + x - 1, 0) (≈ 0.682328) ≤ p ≤ 1: A=1, weight p**3",
     ]
 
 

@@ -18,21 +18,16 @@ def data(*arguments, **model):
 
 def test_derivatives_are_ranked_and_cut_at_top():
     found = data("P(bronc=yes)", "--top", "0")
-    assert [row["derivative"]["exact"] for row in found["derivatives"]] == [
-        "1/2",
-        "1/2",
-        "-1/2",
-        "-1/2",
-        "3/10",
-        "-3/10",
-    ]
-    assert "... and 4 more" in run("P(bronc=yes)", "--top", "2").stdout
+    assert [row["derivative"]["exact"] for row in found["derivatives"]] == ["1/2", "1/2", "3/10"]
+    assert (found["entries"], found["not_zero"]) == (36, 6)
+    assert "... and 1 more" in run("P(bronc=yes)", "--top", "2").stdout
     assert [each["answer"]["exact"] for each in data("P(bronc)")["states"]] == ["9/20", "11/20"]
 
 
 def test_a_constraint_is_tuned():
     (change,) = data("P(bronc=yes) > 1/2", *SMOKE)["changes"]
     assert (change["low"]["exact"], change["low_open"], change["change"]["exact"]) == ("2/3", True, "1/6")
+    assert data("P(bronc=yes) > 1/2", "--vary", "P(smoke=no)")["changes"][0]["high"]["exact"] == "1/3"
     assert "No change to P(asia=yes) alone" in run("P(bronc=yes) > 1/2", "--vary", "P(asia=yes)").stdout
 
 
@@ -50,6 +45,19 @@ def test_a_symbol_of_the_model_is_varied_or_takes_its_nominal_value(tmp_path):
     )
     assert "A=t is likeliest while p is in [0, 1/2]" in run("P(A)", "--vary", "p", model=str(path)).stdout
     assert "p = 1/4" in run("P(A=h)", model=str(path)).stderr
+    (change,) = data("P(A=t) < 1/3", "--vary", "p", model=str(path))["changes"]
+    assert (change["entry"], change["change"]["exact"], change["low_open"]) == ("p", "5/12", True)
+    assert "--vary p" in run("P(A=t) < 1/3", model=str(path)).stderr
+
+
+def test_a_symbol_with_no_nominal_value_is_tuned(tmp_path):
+    path = tmp_path / "weights.yaml"
+    path.write_text("kind: markov\nvariables: {A: [h, t]}\nfactors: [{scope: [A], table: [p^2, 2]}]")
+    assert run("P(A=h) >= 1/2", model=str(path)).stdout == (
+        "P(A=h) >= 1/2 holds when p is in (-∞, -sqrt(2) ≈ -1.41421] or [sqrt(2) ≈ 1.41421, ∞)\n"
+    )
+    (change,) = data("P(A=h) >= 1/2", model=str(path))["changes"]
+    assert [each["high"]["exact"] for each in change["intervals"]] == ["-sqrt(2)", "oo"]
 
 
 @pytest.mark.parametrize(

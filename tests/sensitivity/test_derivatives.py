@@ -87,10 +87,14 @@ def test_a_ranking_orders_constants_exactly_and_needs_values_for_symbols():
     assert "f1(A=1)  1      p" in repr(found)
 
 
-def test_the_ranking_is_by_size_and_lists_every_entry():
+def test_the_ranking_is_by_size_and_lists_a_row_of_two_once():
     found = fg.derivatives(VOTING, QUESTION)
     sizes = [abs(value) for _, value in found.ranking()]
-    assert sizes == sorted(map(abs, found.values()), reverse=True)
+    second = ("P(Age=", "P(COVID=", "P(Party=", "P(Favorite=")
+    repeats = tuple(f"{start}{VOTING.variables[start[2:-1]].states[1]}" for start in second)
+    assert sizes == sorted((abs(d) for x, d in found.items() if not x.startswith(repeats)), reverse=True)
+    assert found["P(COVID=Positive)"] == -found["P(COVID=Negative)"]
+    assert len(fg.derivatives(fg.example("misconception"), "Z").ranking()) == 16
     assert found["P(COVID=Positive)"] == (67 * (5 * t + 4) / (1919 * t + 796)).diff(t).subs(
         t, Rational(3, 10)
     )
@@ -171,3 +175,9 @@ def test_a_question_about_a_hidden_markov_model_is_about_its_unrolled_net():
     entry, value = fg.derivatives(hmm, text).ranking(1)[0]
     varied = fg.vary(graph, entry)
     assert value == fg.ask(varied, question).diff(t).subs(t, varied.parameters["t"].value) != 0
+
+
+@pytest.mark.parametrize("value", [-1, "11/10"])
+def test_a_function_refuses_a_value_that_its_entry_cannot_take(value):
+    with pytest.raises(fg.ModelError, match="from 0 to 1"):
+        fg.derivatives(VOTING, QUESTION).function("P(COVID=Positive)").at(value)

@@ -1,3 +1,4 @@
+import struct
 import sys
 
 import pytest
@@ -56,3 +57,9 @@ def test_of_many_assignments_only_those_that_are_ever_best_are_drawn():
     found = fg.stable_range(fg.example("voting"), "MPE(Voting=Postal, Favorite=Trump)", "P(COVID=Positive)")
     labels = [text.get_text() for text in found.plot().legends[0].get_texts()]
     assert labels[:3] == ["COVID=Negative", "COVID=Positive", "nominal: 0.3"]
+
+
+def test_a_plot_fits_a_notebook_cell():
+    for found in (fg.derivatives(ASIA, "P(dysp=yes)"), fg.answer_range(ASIA, "P(bronc=yes)", "P(smoke=yes)")):
+        width, height = struct.unpack(">II", found.plot()._repr_png_()[16:24])
+        assert max(width, height) <= 700

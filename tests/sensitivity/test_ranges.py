@@ -128,7 +128,7 @@ def test_a_symbol_in_eighty_tables_has_its_extremes_found_and_printed():
     at = float(found.high_at)
     assert at**80 == pytest.approx(79 + 78 * at)
     assert float(found.high) == pytest.approx(at**79 / (at**79 + 1 + at + at**80))
-    assert f"when p is {found.high_at}" in found.text()
+    assert f"when p is ≈ 1.06567, exactly {found.high_at}" in found.text()
 
 
 @pytest.mark.parametrize("weight", ["exp(t)", "2**t"])

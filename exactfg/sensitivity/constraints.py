@@ -1,0 +1,126 @@
+"""A constraint on an answer, and the values of one entry or one symbol at which it holds."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+import sympy
+
+from exactfg.algebra import sparse
+from exactfg.algebra.printing import exact_text
+from exactfg.algebra.real_roots import Point, between
+from exactfg.errors import ParseError, UndecidedComparison, excerpt
+from exactfg.inference.regions import cut_at, is_among, sign_at
+from exactfg.questions.grammar import parse
+from exactfg.questions.question import Question
+from exactfg.sensitivity.scalars import alike, exported, sign, tidied
+from exactfg.sensitivity.slopes import Line
+from exactfg.sensitivity.spans import Span
+from exactfg.sensitivity.sweeps import Curve, Sweep
+
+_SIGNS = {">=": (0, 1), "<=": (-1, 0), ">": (1,), "<": (-1,), "=": (0,)}
+_SPELLINGS = {"≥": ">=", "≤": "<=", "==": "="}
+_PARTS = re.compile(r"(.*[^<>=≥≤!])([<>=≥≤!]+)([^<>=≥≤!]*)", re.DOTALL)
+
+
+class Constraint(NamedTuple):
+    """`question relation target`, where the relation is one of >=, <=, >, < and =."""
+
+    question: Question
+    relation: str
+    target: sympy.Expr
+
+    @property
+    def signs(self) -> tuple[int, ...]:
+        """The signs of answer - target at which it holds."""
+        return _SIGNS[self.relation]
+
+    def __str__(self) -> str:
+        return f"{self.question} {self.relation} {exact_text(self.target)}"
+
+
+def split_constraint(text: str) -> tuple[str, str, str] | None:
+    """The question, relation and target in a text. None if it compares nothing."""
+    match = _PARTS.fullmatch(text) if isinstance(text, str) else None
+    # A state may hold these signs too, so the text before them must be a whole question.
+    if not match or not match[1].rstrip().endswith((")", "Z", "z")) or _parses(text):
+        return None
+    if not _parses(match[1]):
+        if ")" in match[3] and match[3].count(")") > match[3].count("("):
+            return None
+        parse(match[1])
+    relation = _SPELLINGS.get(match[2], match[2])
+    if relation not in _SIGNS or not match[3].strip():
+        raise ParseError(f"Cannot read {excerpt(text)}. End it with >=, <=, >, < or =, and then a number.")
+    return match[1].strip(), relation, match[3].strip()
+
+
+def _parses(text: str) -> bool:
+    try:
+        call = parse(text)
+    except ParseError:
+        return False
+    return bool(call.left or call.right) or not re.search("[<>≥≤!]", call.head)
+
+
+def solve_line(line: Line, wanted: Constraint, upper: sympy.Expr) -> Span | None:
+    """The t from 0 to `upper` at which (a t + b) - target × (c t + d) has a wanted sign, and c t + d > 0."""
+    (target, a, b, c, d), signs = alike(wanted.target, *line[1:]), wanted.signs
+    # The weight of the evidence is linear and never negative, so it can be 0 only at an end.
+    low, high, low_open, high_open = sympy.S.Zero, upper, not sign(d), upper != 1 or not sign(c + d)
+    slope, start = a - target * c, b - target * d
+    if not (rising := sign(slope)):
+        return Span(low, high, low_open, high_open) if sign(start) in signs else None
+    root, strict = -start / slope, 0 not in signs
+    from_low, from_high = sign(root), sign(root - 1) if upper == 1 else -1
+    if -rising not in signs and from_low >= 0:
+        if from_high > 0 or (from_high == 0 and (strict or high_open)):
+            return None
+        low, low_open = tidied(exported(root)), strict or (from_low == 0 and low_open)
+    if rising not in signs and from_high <= 0:
+        if from_low < 0 or (from_low == 0 and (strict or not sign(d))):
+            return None
+        high, high_open = tidied(exported(root)), strict or (from_high == 0 and high_open)
+    return Span(low, high, low_open, high_open)
+
+
+def solve_curve(sweep: Sweep, wanted: Constraint) -> list[Span]:
+    """The intervals of a symbol on which a constraint holds, lowest first.
+
+    answer - target keeps its sign between its roots and the points where there is no answer, so one sample
+    decides each piece.
+    """
+    curve = Curve(sweep, wanted.target)
+    generators, (stretches, undefined) = curve.generators, sweep.stretches()
+    above, below = generators.ratio(wanted.target)
+    gap = generators.reduced(sparse.product(curve.top, below) - sparse.product(above, curve.bottom))
+    try:
+        roots, holes = curve.roots(gap), [*undefined, *curve.roots(curve.bottom), *curve.impossible()]
+    except UndecidedComparison:
+        raise UndecidedComparison(
+            f"{wanted} has no exact solution for {sweep.name} here. To see the curve, give the question "
+            f"alone to `exactfg sensitivity` with --vary {sweep.name} --plot FILE."
+        ) from None
+
+    def holds_between(low: Point, high: Point) -> bool:
+        sample = between(low, high)
+        signs = [sign_at(generators, x, curve.x, sample) if x else 0 for x in (gap, below, curve.bottom)]
+        return signs[0] * signs[1] * signs[2] in wanted.signs
+
+    def holds_at(point: Point, beside: bool) -> bool:
+        if point.value.is_infinite or is_among(point, holes):
+            return False
+        return 0 in wanted.signs if is_among(point, roots) else beside
+
+    spans: list[Span] = []
+    for stretch in stretches:
+        for low, high in pairwise(cut_at(*stretch, [*roots, *holes])):
+            inside = holds_between(low, high)
+            pieces = [Span(low.value, low.value)] * holds_at(low, inside)
+            pieces += [Span(low.value, high.value, True, True)] * inside
+            pieces += [Span(high.value, high.value)] * holds_at(high, inside)
+            for piece in pieces:
+                if spans and spans[-1].high == piece.low and not (spans[-1].high_open and piece.low_open):
+                    piece = spans.pop()._replace(high=piece.high, high_open=piece.high_open)
+                spans.append(piece)
+    return spans
