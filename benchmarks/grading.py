@@ -1,12 +1,13 @@
-"""Grading a large class against a small one, and how often a random wrong answer gets a diagnosis."""
+"""Checking one answer and one piece of working, grading a class, and how often a diagnosis comes by chance."""
 
 import csv
 import random
 import tempfile
+from fractions import Fraction
 from pathlib import Path
 
 import exactfg as fg
-from benchmarks.common import command_time, duration, header, ratio, row
+from benchmarks.common import best_time, command_time, duration, header, ratio, row
 from exactfg.checking import Checker
 
 QUESTIONS = [
@@ -67,7 +68,64 @@ def write_class(folder, students):
     return assignment, answers
 
 
+def chain(length):
+    """A Markov chain x0, x1, ... whose tables all differ, and a question about its two ends."""
+    rng, factors = random.Random(0), [fg.Factor(["x0"], ["0.3", "0.7"])]
+    for at in range(1, length):
+        stay = [Fraction(rng.randrange(90, 100), 100) for _ in range(2)]
+        factors.append(fg.Factor([f"x{at}", f"x{at - 1}"], [[stay[0], 1 - stay[1]], [1 - stay[0], stay[1]]]))
+    return fg.BayesNet({f"x{at}": [0, 1] for at in range(length)}, factors), f"P(x0=0 | x{length - 1}=1)"
+
+
+def working(net):
+    """The messages from the first variable to the last as a student would round them, with a slip halfway."""
+    steps, belief = {}, [1.0]
+    for at, (name, cpt) in enumerate(net.cpts.items()):
+        belief = (cpt.table.astype(float).reshape(2, -1) @ belief).round(4)
+        if at == len(net.cpts) // 2:
+            belief = belief[::-1]
+        steps[f"{cpt.name} -> {name}"] = f"[{belief[0]:.4f}, {belief[1]:.4f}]"
+    return steps
+
+
+def checking_rows(length, folder):
+    net, question = chain(length)
+    path, steps = Path(folder, f"chain{length}.yaml"), working(net)
+    fg.save(net, path)
+    right, wrong = f"{float(fg.ask(net, question)):.4f}", "0.987"
+    assert fg.check(net, question, right).accepted
+    assert fg.check(net, question, wrong).status == "wrong"
+    assert len(fg.check_steps(net, steps).errors) == 1
+
+    def timed(work, *arguments):
+        return best_time(lambda _: work(net, *arguments), net.plans.clear, seconds=1.5)
+
+    asking = "`ask`", timed(fg.ask, question)
+    passing = "`sum_product`, every message read", timed(lambda net: dict(fg.sum_product(net).messages))
+    querying = "`exactfg query`", command_time("query", path, question, runs=3)
+    for work, ours, (baseline, theirs) in (
+        ("`check`, a right answer", timed(fg.check, question, right), asking),
+        ("`check`, a wrong answer", timed(fg.check, question, wrong), asking),
+        ("`check_steps`, a step for each variable", timed(fg.check_steps, steps), passing),
+        ("`exactfg check`, a right answer", command_time("check", path, question, right, runs=3), querying),
+    ):
+        row(work, length, duration(ours), baseline, duration(theirs), ratio(ours / theirs))
+
+
 def main():
+    header(
+        "Checking, on a chain",
+        "work",
+        "variables",
+        "time",
+        "baseline",
+        "its time",
+        "time beside the baseline",
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        for length in (6, 60):
+            checking_rows(length, folder)
+
     header("Grading 20 questions, with feedback files", "students", "whole process", "against 10 students")
     with tempfile.TemporaryDirectory() as folder:
         times = []

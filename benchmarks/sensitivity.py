@@ -1,10 +1,14 @@
-"""All derivatives against all marginals, then vary, tune, the ranges and the command."""
+"""All derivatives against all marginals, then vary, tune, the ranges, the command, and tuning a symbol."""
 
 import json
 import warnings
+from itertools import pairwise
+
+import sympy
 
 import exactfg as fg
 from benchmarks.common import best_time, command_time, duration, header, network, ratio, row
+from exactfg.algebra.isolation import real_roots
 
 NETWORKS = ("alarm", "hepar2", "hailfinder", "andes")
 
@@ -55,6 +59,38 @@ def analyses(name, net, _, question, table):
     row(name, *(duration(timed(net, work)) for work in works), duration(command))
 
 
+def noisy_chain(length):
+    """A chain in which each step flips with probability p or p/2, and a question about its two ends."""
+    names, step = [f"x{at}" for at in range(length + 1)], [["1 - p", "p/2"], ["p", "1 - p/2"]]
+    factors = [fg.Factor(["x0"], ["0.3", "0.7"]), *(fg.Factor([b, a], step) for a, b in pairwise(names))]
+    return fg.BayesNet({name: [0, 1] for name in names}, factors), f"P(x0=0 | x{length}=0)"
+
+
+def tuning_a_symbol(length):
+    net, question = noisy_chain(length)
+
+    def ours():
+        return [span.low for span in fg.tune(net, f"{question} = 1/2", "p")["p"].spans]
+
+    def by_sympy():
+        top, _ = sympy.fraction(sympy.cancel(fg.ask(net, question) - sympy.S.Half))
+        return [root for root in sympy.real_roots(top) if 0 <= root <= 1]
+
+    def fresh(work):
+        return best_time(lambda _: work(), lambda: (net.plans.clear(), clear_roots()), seconds=1.5)
+
+    assert ours() == by_sympy() != []
+    tuning, peer = fresh(ours), fresh(by_sympy)
+    row(length, duration(tuning), duration(peer), ratio(peer / tuning))
+
+
+def clear_roots():
+    """Forget the roots and expressions of earlier runs."""
+    sympy.core.cache.clear_cache()
+    sympy.CRootOf.clear_cache()
+    real_roots.cache_clear()
+
+
 def main():
     warnings.simplefilter("ignore", fg.Notice)
     problems = {name: problem(name) for name in NETWORKS}
@@ -68,6 +104,10 @@ def main():
     header("Sensitivity analyses", *columns)
     for name, parts in problems.items():
         analyses(name, *parts)
+    columns = "tables with the symbol", "tune", "`ask`, then sympy's `real_roots`", "speed-up"
+    header("Tuning a symbol that is in every table of a chain", *columns)
+    for length in (6, 60):
+        tuning_a_symbol(length)
 
 
 if __name__ == "__main__":

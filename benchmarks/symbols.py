@@ -3,13 +3,16 @@
 Run as `python -m benchmarks.symbols [SECONDS]`. A peer is stopped after SECONDS (10 unless given), and is
 not tried again on that network with more symbols. Of the two ways to use sympy, the second is stopped once it
 is clearly the slower. Each peer's formula is checked against ours at a point.
+
+`python -m benchmarks.symbols regions` times only the regions of a best assignment.
 """
 
 import multiprocessing
+import random
 import sys
 import time
 import warnings
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import sympy
@@ -166,6 +169,39 @@ def ising(side):
     return fg.FactorGraph({name: [-1, 1] for name in names.values()}, factors)
 
 
+def field_chain(length):
+    """A chain of binary variables with random couplings, in which the symbol p is the weight of each state 1."""
+    rng, names = random.Random(0), [f"x{at}" for at in range(length)]
+    factors = [fg.Factor([name], [rng.randrange(1, 20), "p"]) for name in names]
+    factors += [
+        fg.Factor(pair, [[rng.randrange(2, 5), 1], [1, rng.randrange(2, 5)]]) for pair in pairwise(names)
+    ]
+    return fg.FactorGraph({name: [0, 1] for name in names}, factors, {"p": {"range": [0, 50]}})
+
+
+def regions():
+    header(
+        "The regions of a best assignment, on a chain with the symbol at every variable",
+        *("variables", "regions", "`.regions`", "`most_probable` at 100 values", "time beside that scan"),
+    )
+    for length in (6, 60):
+        model = field_chain(length)
+        points = [sympy.Rational(2 * at + 1, 4) for at in range(100)]
+
+        def solve(_=None, model=model):
+            return fg.most_probable(model).regions
+
+        def scan(model=model, points=points):
+            return [fg.most_probable(model.substitute(p=point)).weight for point in points]
+
+        found = solve()
+        for point, weight in zip(points, scan(), strict=True):
+            region = next(each for each in found if point <= each.high)
+            assert region.weight.subs(region.symbol, point) == weight
+        ours, theirs = best_time(solve, model.plans.clear), best_time(scan)
+        row(length, len(found), duration(ours), duration(theirs), ratio(ours / theirs))
+
+
 def main(cap):
     warnings.simplefilter("ignore", fg.Notice)
     header(
@@ -206,4 +242,6 @@ def main(cap):
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 10)
+    if sys.argv[1:] != ["regions"]:
+        main(float(sys.argv[1]) if sys.argv[1:] else 10)
+    regions()
