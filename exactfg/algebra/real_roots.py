@@ -41,7 +41,8 @@ class Point:
     def at(cls, value: sympy.Expr) -> "Point":
         """The point with a given value, which may be infinite."""
         enclose = partial(flint.arb, float(value)) if value.is_infinite else partial(ball, value)
-        return cls(value, enclose, lambda: value)
+        # A bare sympy number as the key would try to read any other key that it is compared with.
+        return cls((value,), enclose, lambda: value)
 
     @cached_property
     def value(self) -> sympy.Expr:
