@@ -3,13 +3,12 @@
 import gmpy2
 import numpy as np
 
+from exactfg.algebra import limbs
 from exactfg.algebra.table import NATIVE_BITS, Array
 
-FLOAT_BITS = 53
-"""A float64 holds every integer of at most this many bits, so sums and products below it are exact."""
-
-_SPARSE = 0.25
-_CHUNK_TERMS = 2**20
+_SPARSE_COST = 3
+"""A product that is picked out from among zeros costs this many of a dense matrix's."""
+_CHUNK_TERMS = 2**15
 
 _to_gmp = np.frompyfunc(gmpy2.mpz, 1, 1)
 
@@ -20,16 +19,31 @@ def as_gmp(array: Array) -> Array:
     return result
 
 
-def product(left: Array, right: Array, bits: int) -> Array:
-    """`left @ right`, whose entries have at most `bits` bits, by the kernel that suits it."""
-    _, rows, inner = left.shape
+def nanoseconds(terms: int, cells: int, left_bits: int, right_bits: int) -> int:
+    """Roughly the time for some sums of products in GMP's integers, where a call costs more than a short product."""
+    return terms * (36 + (left_bits + 64) * (right_bits + 64) // 10_000) + 25 * cells
+
+
+def product(left: Array, right: Array, left_bits: int, right_bits: int) -> Array:
+    """`left @ right`, by the kernel that suits it. The estimates of time choose only among exact kernels."""
+    stack, rows, inner = left.shape
     columns = right.shape[2]
+    bits = left_bits + right_bits + (inner - 1).bit_length()
     if bits <= NATIVE_BITS:
         left, right = left.astype(np.int64, copy=False), right.astype(np.int64, copy=False)
         return (
-            by_floats(left, right) if bits <= FLOAT_BITS and min(rows, inner, columns) >= 4 else left @ right
+            by_floats(left, right)
+            if bits <= limbs.FLOAT_BITS and min(rows, inner, columns) >= 4
+            else left @ right
         )
-    if _density(left) * _density(right) < _SPARSE:
+    share = min(1, _SPARSE_COST * _density(left) * _density(right))
+    time = share * nanoseconds(left.size * columns, stack * rows * columns, left_bits, right_bits)
+    if left_bits <= right_bits:
+        if layout := limbs.layout_within(time, left, right, left_bits, right_bits):
+            return limbs.product(left, right, layout)
+    elif layout := limbs.layout_within(time, right.mT, left.mT, right_bits, left_bits):
+        return limbs.product(right.mT, left.mT, layout).mT
+    if share < 1:
         return skipping_zeros(left, right)
     # A product with one of GMP's integers is GMP's. Converting the other operand pays if it is used often.
     if columns > 2 or left.size <= right.size:
@@ -69,6 +83,6 @@ def skipping_zeros(left: Array, right: Array) -> Array:
 
 
 def _density(array: Array) -> float:
-    """Roughly the share of entries that are not zero. It only chooses among exact kernels."""
+    """Roughly the share of entries that are not zero."""
     sample = array.flat[:: 1 if array.size < 256 else 37 if array.size < 20_000 else 211]
     return np.count_nonzero(sample) / sample.size

@@ -1,6 +1,7 @@
 """The arithmetic of tables, written once for every kind of number."""
 
 import heapq
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -115,7 +116,7 @@ class Ring(ABC):
         kept = tuple([name for name in table.scope if name in keep])
         array = table.aligned(kept + tuple([name for name in table.scope if name not in keep]))
         shape = array.shape[: len(kept)]
-        rows = array.reshape(-1, np.prod(array.shape[len(kept) :], dtype=int))
+        rows = array.reshape(math.prod(shape), -1)
         return Table(kept, self.largest(rows).reshape(shape), table.denominator, table.bits)
 
     def pair(self, left: Table, right: Table, keep: Collection[str]) -> Table:
