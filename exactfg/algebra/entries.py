@@ -11,11 +11,11 @@ import numpy as np
 import sympy
 
 from exactfg.algebra.entry import Entry, Value, read_entry
+from exactfg.algebra.support import Support
 from exactfg.algebra.table import NATIVE_BITS, Array, objects
 from exactfg.errors import ExactFGError, ModelError
 from exactfg.limits import MAX_SCOPE, check_cells, check_memory
 
-_ALL = slice(None)
 _ROWS = (list, tuple, np.ndarray, range)
 
 
@@ -23,17 +23,16 @@ class Entries:
     """The entry at `index` is `pool[codes[index]]`, so each distinct entry is read and scaled once.
 
     When all are rational, they are also held as `numerators` over one `denominator`, and no numerator
-    is longer than `bits`. Otherwise `numerators` is None.
+    is longer than `bits`. Otherwise `numerators` is None. `support` is None if no entry is zero.
     """
 
-    __slots__ = ("_ruled_out", "bits", "codes", "denominator", "has_zeros", "numerators", "pool")
+    __slots__ = ("bits", "codes", "denominator", "numerators", "pool", "support")
 
     def __init__(self, pool: Sequence[Entry], codes: Array) -> None:
         self.pool = tuple(pool)
         self.codes = codes
         self.numerators: Array | None = None
         self.denominator, self.bits = 1, 0
-        self._ruled_out: dict[int, list[tuple[int, list[int]]]] = {}
         values = [entry.value for entry in self.pool]
         if all(type(value) is Fraction for value in values):
             self.denominator = _common_denominator(values)
@@ -42,7 +41,8 @@ class Entries:
             kind = np.int64 if self.bits <= NATIVE_BITS else object
             self.numerators = np.array(scaled, dtype=kind)[codes.ravel()].reshape(codes.shape)
             self.numerators.flags.writeable = False
-        self.has_zeros = not all(type(value) is not Fraction or value for value in values)
+        nonzero = [type(value) is not Fraction or bool(value) for value in values]
+        self.support = None if all(nonzero) else Support(np.array(nonzero)[codes])
 
     @classmethod
     def read(cls, table: Any) -> "Entries":
@@ -98,6 +98,10 @@ class Entries:
         return tuple(self.codes.shape)
 
     @property
+    def has_zeros(self) -> bool:
+        return self.support is not None
+
+    @property
     def symbols(self) -> set[sympy.Symbol]:
         """The free symbols of all entries."""
         if self.numerators is not None:
@@ -122,60 +126,6 @@ class Entries:
     def rearranged(self, codes: Array) -> "Entries":
         """The entries at `codes`, which is a slice or a transpose of this array's own."""
         return Entries.compact(self.pool, np.asarray(codes))
-
-    def cut(self, positions: Sequence[list[int] | None]) -> "Entries":
-        """The entries at these positions along each axis, or at all for None. An axis with one position goes.
-
-        Rational entries keep their scale and pool, so `has_zeros` then means that they may have zeros.
-        """
-
-        index: list[Any] = []
-        takes: list[tuple[list[int], int]] = []
-        axis = 0
-        for at in positions:
-            if at is not None and len(at) == 1:
-                index.append(at[0])
-            else:
-                index.append(_ALL)
-                takes += [(at, axis)] if at else []
-                axis += 1
-
-        def taken(array: Array) -> Array:
-            array = array[(*index, ...)]
-            for at, axis in takes:
-                array = array.take(at, axis)
-            return array
-
-        if self.numerators is None:
-            return self.rearranged(taken(self.codes))
-        part = Entries.__new__(Entries)
-        part.pool, part.codes, part.numerators = self.pool, taken(self.codes), taken(self.numerators)
-        part.denominator, part.bits, part.has_zeros, part._ruled_out = (
-            self.denominator,
-            self.bits,
-            self.has_zeros,
-            {},
-        )
-        return part
-
-    def ruled_out(self, axes: int) -> list[tuple[int, list[int]]]:
-        """Each of the first few axes that has positions with only zeros, with its other positions."""
-        if axes not in self._ruled_out:
-            support, found = self.support(), []
-            zeros = support.size - np.count_nonzero(support)
-            for axis, size in enumerate(support.shape[:axes]):
-                if zeros * size >= support.size:
-                    alive = np.logical_or.reduce(support.swapaxes(0, axis).reshape(size, -1), 1).tolist()
-                    if False in alive:
-                        found.append((axis, [at for at in range(size) if alive[at]]))
-            self._ruled_out[axes] = found
-        return self._ruled_out[axes]
-
-    def support(self) -> Array:
-        """Where the entries are not zero."""
-        if self.numerators is None:
-            return self.array(lambda entry: entry.value != 0).astype(bool)
-        return self.numerators.astype(bool)
 
     @classmethod
     def compact(cls, pool: Sequence[Entry], codes: Array) -> Self:

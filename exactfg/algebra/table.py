@@ -11,6 +11,8 @@ Scope: TypeAlias = tuple[str, ...]
 NATIVE_BITS = 63
 """A non-negative integer of at most this many bits fits in an int64."""
 
+_ALL = slice(None)
+
 
 class Table:
     """The function of `scope` whose values are `array / denominator`.
@@ -39,7 +41,7 @@ class Table:
 
     def restrict(self, positions: Mapping[str, int]) -> "Table":
         """The slice at the given states, without the axes of their variables."""
-        index = [positions.get(name, slice(None)) for name in self.scope]
+        index = [positions.get(name, _ALL) for name in self.scope]
         scope = tuple([name for name in self.scope if name not in positions])
         return Table(scope, self.array[(*index, ...)], self.denominator, self.bits)
 
@@ -47,6 +49,29 @@ class Table:
         """The array as a flat list, with the last variable of `scope` fastest."""
         flat: list[Any] = self.aligned(scope).ravel().tolist()
         return flat
+
+
+def cut(array: Array, scope: Scope, states: Mapping[str, Sequence[int]]) -> Array:
+    """An array at some positions of each variable in `states`. An axis with one position goes."""
+    index: list[Any] = []
+    takes, axis = [], 0
+    for name in scope:
+        positions = states.get(name)
+        if positions is None:
+            index.append(_ALL)
+        elif len(positions) == 1:
+            index.append(positions[0])
+            continue
+        elif positions[-1] - positions[0] < len(positions):
+            index.append(slice(positions[0], positions[-1] + 1))
+        else:
+            index.append(_ALL)
+            takes.append((positions, axis))
+        axis += 1
+    array = array[(*index, ...)]
+    for positions, axis in takes:
+        array = array.take(positions, axis)
+    return array
 
 
 def objects(items: Collection[Any]) -> Array:

@@ -1,25 +1,24 @@
 """Cutting a model down to what one question needs, before a fast plan is made for it."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from exactfg.algebra.entries import Entries
-from exactfg.algebra.table import Scope
+from exactfg.algebra.ring import Ring
+from exactfg.algebra.table import Scope, Table, cut
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.given import Given
-
-_SMALL_CELLS = 32
 
 
 def ancestors(net: BayesNet, variables: Iterable[str]) -> set[str]:
     """The variables with all that lie above them."""
     cpts, found = net.cpts, set(variables)
     stack = list(found)
-    while stack:
-        for parent in cpts[stack.pop()].scope:
+    for child in stack:
+        for parent in cpts[child].scope:
             if parent not in found:
                 found.add(parent)
                 stack.append(parent)
@@ -44,32 +43,42 @@ class Pruned:
             cpts, sizes, kept = model.cpts, model.sizes, ancestors(model, [*(asked or ()), *seen])
             children = list(cpts) if asked is None else [name for name in cpts if name in kept]
             factors = [cpts[name] for name in children]
-            self.barren = {at: name for at, name in enumerate(children) if name not in kept}
+            if asked is None:
+                self.barren = {at: name for at, name in enumerate(children) if name not in kept}
             self.sizes = {name: sizes[name] for name in children}
         else:
             factors, self.sizes = list(model.factors), dict(model.sizes)
         self._conditional = len(factors) if isinstance(model, BayesNet) else 0
         factors += given.soft.values()
-        self.scopes: list[Scope] = [factor.scope for factor in factors]
-        self.entries: list[Entries] = [factor.entries for factor in factors]
-        self.states: dict[str, list[int]] = {}
+        self._scopes: list[Scope] = [factor.scope for factor in factors]
+        self._entries: list[Entries] = [factor.entries for factor in factors]
         self.holders: dict[str, list[int]] = {name: [] for name in self.sizes}
-        for at, scope in enumerate(self.scopes):
+        for at, scope in enumerate(self._scopes):
             for name in scope:
                 self.holders[name].append(at)
         for name, holders in self.holders.items():
             if not holders:
-                holders.append(len(self.scopes))
-                self.scopes.append((name,))
-                self.entries.append(Entries.read(np.ones(self.sizes[name], int)))
-        self._whole = list(zip(self.scopes, self.entries, strict=True))
-        self._stale: set[int] = set()
+                holders.append(len(self._scopes))
+                self._scopes.append((name,))
+                self._entries.append(Entries.read(np.ones(self.sizes[name], int)))
+        self.scopes, self.entries = self._scopes.copy(), self._entries.copy()
+        """Entries with symbols are cut at once, as that may remove the symbols. `table` cuts the others."""
+        self.states: dict[str, list[int]] = {}
+        self._touched: set[int] = set()
         for name, size in list(self.sizes.items()):
             if size == 1 or name in given.observed:
                 self._narrow(name, [given.observed.get(name, 0)])
         self.possible = not follow_zeros or self._follow_zeros()
         """False if the zeros alone show that the total weight is 0."""
-        self._cut_all()
+        self._update()
+
+    def table(self, at: int, ring: Ring) -> Table:
+        """One of the tables, over the states that remain."""
+        entries = self._entries[at]
+        table = ring.table(self.scopes[at], self.entries[at])
+        if at in self._touched and entries.numerators is not None:
+            table.array = cut(table.array, self._scopes[at], self.states)
+        return table
 
     def fix(self, positions: Mapping[str, int]) -> bool:
         """Keep one state of each of these variables. False if one of those states has been ruled out."""
@@ -78,75 +87,82 @@ class Pruned:
                 return False
             if name in self.sizes:
                 self._narrow(name, [position])
-        self._cut_all()
+        self._update()
         return True
 
     def _narrow(self, name: str, positions: list[int]) -> None:
-        """Keep only some of a variable's states. Its tables are cut when they are next looked at."""
+        """Keep only some of a variable's states."""
         self.states[name] = positions
-        self._stale.update(self.holders[name])
+        self._touched.update(self.holders[name])
         if len(positions) == 1:
             del self.sizes[name]
         else:
             self.sizes[name] = len(positions)
 
-    def _cut(self, at: int) -> None:
-        scope, entries = self._whole[at]
-        self.scopes[at] = tuple([name for name in scope if name in self.sizes])
-        self.entries[at] = entries.cut([self.states.get(name) for name in scope])
-
-    def _cut_all(self) -> None:
-        while self._stale:
-            self._cut(self._stale.pop())
+    def _update(self) -> None:
+        sizes = self.sizes
+        for at in self._touched:
+            scope, entries = self._scopes[at], self._entries[at]
+            self.scopes[at] = tuple([name for name in scope if name in sizes])
+            if entries.numerators is None:
+                self.entries[at] = entries.rearranged(cut(entries.codes, scope, self.states))
 
     def _follow_zeros(self) -> bool:
         """Drop each state at which some table is all zeros, until there is none."""
-        stale, whole = self._stale, self._whole
-        # What the evidence rules out goes first, so that most tables are cut only once. A small table that
-        # has not been cut rules too little out to repay the look.
-        queue = deque(sorted([at for at in stale if whole[at][1].has_zeros]))
-        queue += [
-            at
-            for at, (scope, entries) in enumerate(whole)
-            if entries.has_zeros and at not in stale and (len(scope) < 2 or entries.codes.size > _SMALL_CELLS)
-        ]
-        queued = set(queue)
+        scopes, entries, states, sizes = self._scopes, self._entries, self.states, self.sizes
+        # No row of a conditional table is all zeros. So it can rule out no state of a parent, until its
+        # child is `constrained`: loses states to the evidence or to another table.
+        constrained = set(states)
+        waiting = {at for at, each in enumerate(entries) if each.support}
+        queue = deque(sorted(waiting & self._touched) + sorted(waiting - self._touched))
         while queue:
             at = queue.popleft()
-            if at in stale:
-                stale.remove(at)
-                self._cut(at)
-            scope, entries = self.scopes[at], self.entries[at]
-            axes = len(scope)
-            # No row of a conditional table is all zeros, unless evidence has taken states from its child.
-            if at in self.barren or (at < self._conditional and whole[at][0][0] not in self.states):
-                axes = int(scope[:1] == whole[at][0][:1])
-            elif not scope and not entries.support():
+            scope, support = scopes[at], entries[at].support
+            assert support
+            cells = support.within(scope, states)
+            if not cells:
                 return False
-            for axis, alive in entries.ruled_out(axes):
-                if not alive:
+            own = scope[0] if at < self._conditional else None
+            axes = len(scope) if own is None or own in constrained else 1
+            for name, alive in zip(scope, support.positions(cells, axes), strict=False):
+                if len(alive) < sizes.get(name, 1):
+                    self._narrow(name, alive)
+                    if name != own:
+                        constrained.add(name)
+                    for other in self.holders[name]:
+                        if other not in waiting and entries[other].support:
+                            waiting.add(other)
+                            queue.append(other)
+            waiting.remove(at)
+        return True
+
+    def has_witness(self, tables: Sequence[int]) -> bool:
+        """Whether a quick search finds an assignment at which none of these tables is zero.
+
+        It takes the first cell of each table that fits the choices so far, and never goes back on one.
+        """
+        chosen = self.states.copy()
+        for at in tables:
+            scope, support = self._scopes[at], self._entries[at].support
+            if support:
+                cells = support.within(scope, chosen)
+                if not cells:
                     return False
-                name = scope[axis]
-                self._narrow(name, [self.position(name, each) for each in alive])
-                fresh = [
-                    other for other in self.holders[name] if other not in queued and whole[other][1].has_zeros
-                ]
-                queued.update(fresh)
-                queue += fresh
-            queued.remove(at)
+                chosen.update(zip(scope, support.first(cells), strict=True))
         return True
 
     def connected_to(self, start: Iterable[int]) -> list[int]:
         """The tables that shared variables join to those in `start`, in order."""
-        found, visited = set(start), set()
+        scopes, holders, found, visited = self.scopes, self.holders, set(start), set()
         stack = list(found)
-        while stack:
-            for name in self.scopes[stack.pop()]:
+        for at in stack:
+            for name in scopes[at]:
                 if name not in visited:
                     visited.add(name)
-                    fresh = [at for at in self.holders[name] if at not in found]
-                    found.update(fresh)
-                    stack += fresh
+                    for other in holders[name]:
+                        if other not in found:
+                            found.add(other)
+                            stack.append(other)
         return sorted(found)
 
     def position(self, name: str, at: int) -> int:

@@ -46,7 +46,7 @@ def posterior(given: Given, scope: Scope) -> Distribution:
     _check_size(given, scope)
     pruned = Pruned(given, scope)
     solver, relevant, doubtful = _relevant_part(pruned, scope)
-    table, *totals = solver.run(solver.plan_products(Product(relevant, scope), Product(doubtful)))
+    table, *totals = solver.run(solver.plan_products(Product(relevant, scope), *doubtful))
     _require_possible(given, solver.ring, totals)
     elements = table.elements(tuple([name for name in scope if name in pruned.sizes]))
     if not solver.ring.can_divide_by(total := sum(elements)):
@@ -96,7 +96,7 @@ def probability_of(given: Given, event: Mapping[str, int]) -> Number:
     """P(event | given): the weight of the tables that bear on the event, with it and without it."""
     pruned = Pruned(given, event)
     solver, relevant, doubtful = _relevant_part(pruned, tuple(event))
-    below, *totals = solver.run(solver.plan_products(Product(relevant), Product(doubtful)))
+    below, *totals = solver.run(solver.plan_products(Product(relevant), *doubtful))
     _require_possible(given, solver.ring, [below, *totals])
     if not pruned.fix(event):
         return solver.ring.quotient(below.array.item() * 0, below.array.item())
@@ -183,18 +183,20 @@ def _check_size(given: Given, scope: Scope) -> int:
     return cells
 
 
-def _relevant_part(pruned: Pruned, scope: Scope) -> tuple[Solver, list[int], list[int]]:
-    """The tables joined to `scope`, and those of the other pieces that might weigh 0."""
+def _relevant_part(pruned: Pruned, scope: Scope) -> tuple[Solver, list[int], list[Product]]:
+    """The tables joined to `scope`, and a product of the others that is 0 if they weigh 0, unless they cannot."""
     if not pruned.possible:
         raise pruned.given.impossible()
     relevant = pruned.connected_to([pruned.holders[name][0] for name in scope if name in pruned.sizes])
-    inside = set(relevant)
-    doubtful = pruned.connected_to(
-        at
-        for at, entries in enumerate(pruned.entries)
-        if at not in inside and (entries.numerators is None or (entries.has_zeros and pruned.scopes[at]))
-    )
-    return Solver(pruned, relevant + doubtful), relevant, doubtful
+    doubtful: list[int] = []
+    if len(relevant) < len(pruned.scopes):
+        entries, others = pruned.entries, set(range(len(pruned.scopes))).difference(relevant)
+        doubtful = pruned.connected_to([at for at in others if entries[at].numerators is None])
+        # Among numbers only the zeros matter, and one assignment that avoids them all is proof enough.
+        zeros = [at for at in sorted(others.difference(doubtful)) if entries[at].support]
+        if not (pruned.has_witness(zeros) or pruned.has_witness(zeros[::-1])):
+            doubtful += zeros
+    return Solver(pruned, relevant + doubtful), relevant, [Product(doubtful)] if doubtful else []
 
 
 def _require_possible(given: Given, ring: Ring, totals: list[Table]) -> None:

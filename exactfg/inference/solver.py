@@ -10,9 +10,10 @@ from exactfg.algebra.table import Scope, Table
 from exactfg.inference.evaluator import check_budget, evaluate
 from exactfg.inference.pruning import Pruned
 from exactfg.plans.all_marginals import plan_marginals
-from exactfg.plans.contraction import Network, Steps
+from exactfg.plans.contraction import Steps
 from exactfg.plans.cost import STEP_BYTES, table_bytes
 from exactfg.plans.fast import plan_tree
+from exactfg.plans.tree import Network
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ class Solver:
         scopes, entries, model = pruned.scopes, pruned.entries, pruned.given.model
         self.used = range(len(scopes)) if used is None else used
         self.ring = ring or ring_for([entries[at] for at in self.used], model.parameters)
-        self.tables = {at: self.ring.table(scopes[at], entries[at]) for at in self.used}
+        self.tables = {at: pruned.table(at, self.ring) for at in self.used}
         bits = [0] * len(scopes)
         for at, table in self.tables.items():
             bits[at] = table.bits
@@ -49,16 +50,13 @@ class Solver:
     def plan_products(self, *products: Product) -> list[int]:
         """Plan each product, and return the keys of their tables."""
 
-        def plan() -> list[int | None]:
+        def plan() -> list[int]:
             return [
-                plan_tree(self.steps, self.network, tables, keep, set(maximised)).product().key
-                if tables
-                else None
+                self.steps.forwards(plan_tree(self.network, tables, keep, set(maximised))) if tables else _ONE
                 for tables, keep, maximised in products
             ]
 
-        keys = self._remembered(tuple([(tuple(tables), *rest) for tables, *rest in products]), plan)
-        return [_ONE if key is None else key for key in keys]
+        return self._remembered(tuple([(tuple(tables), *rest) for tables, *rest in products]), plan)
 
     def plan_marginals(self) -> tuple[dict[str, int], list[int]]:
         """Plan every marginal, and return their keys and those of tables whose sums must not be 0."""

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from exactfg.algebra.table import Scope
-from exactfg.plans.contraction import Held, Network, Steps
+from exactfg.plans.contraction import Backwards, Steps
 from exactfg.plans.fast import PLANNING_TERMS, plan_tree
+from exactfg.plans.tree import Held, Network
 
 _SOURCES = 4096
 """Sources of randomness are told apart by a bit each. Beyond this many they share bits, which is safe."""
@@ -70,8 +71,10 @@ class _Planner:
         return found
 
     def tree(self, tables: list[int], names: list[str]) -> dict[str, Held]:
-        return (
-            plan_tree(self.steps, self.network, tables, barren=self.barren).marginals(names) if names else {}
+        if not names:
+            return {}
+        return Backwards(self.steps, plan_tree(self.network, tables, balance=False), self.barren).marginals(
+            names
         )
 
     def above(self, names: Iterable[str]) -> list[int]:

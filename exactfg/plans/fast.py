@@ -5,10 +5,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from exactfg.graphs.greedy import LOG_UNIT, Score, greedy_order
 from exactfg.graphs.triangulation import Neighbours, neighbours_in, triangulate
-from exactfg.plans.contraction import ContractionTree, Network, Steps
+from exactfg.plans.rotations import rotate
+from exactfg.plans.tree import Network, Tree
 
-PLANNING_TERMS = 1000
+PLANNING_TERMS = 700
 """Planning for one table, and the overhead of its steps, take about as long as this many products."""
+
+ANY_ORDER_CELLS = 128
+"""Variables with no more joint states than this may go in any order."""
 
 _SCORES: tuple[Score, ...] = (
     lambda fill, degree, weight: (fill, -degree),
@@ -24,23 +28,34 @@ _BLOCK = 32
 
 
 def plan_tree(
-    steps: Steps,
     network: Network,
     tables: Sequence[int],
     keep: Collection[str] = (),
     maximised: Collection[str] = (),
-    barren: Mapping[int, str] | None = None,
-) -> ContractionTree:
-    """Eliminate every variable of some tables that is not kept: first the sums, then the maxima."""
-    graph = neighbours_in([network.scopes[at] for at in tables])
-    stages = [[name for name in graph if name not in keep and name not in maximised]]
-    if maximised:
-        stages.append([name for name in graph if name in maximised])
-    order = _cheapest_order(graph, network.sizes, stages)
-    bits = sum([network.bits[at] for at in tables])
-    if barren is None and bits > 2 * _LONG_BITS:
-        order = sorted(_balanced(graph, network.sizes, order, bits), key=lambda name: name in maximised)
-    return ContractionTree(steps, network, tables, order, keep, maximised, barren)
+    balance: bool = True,
+) -> Tree:
+    """Eliminate every variable of some tables that is not kept: first the sums, then the maxima.
+
+    Each kind of search is made only where the arithmetic would repay it.
+    """
+    tree, sizes = Tree(network, tables, [*keep, *maximised]), network.sizes
+    bits = sum(map(network.bits.__getitem__, tables))
+    balance = balance and bits > 2 * _LONG_BITS
+    if not balance:
+        tree.simplify()
+    left = tree.holders
+    sums = [name for name in left if name not in keep and name not in maximised]
+    maxima = [name for name in left if name in maximised]
+    order = sums + maxima
+    if len(order) > 8 or (len(order) > 1 and math.prod(map(sizes.__getitem__, left)) > ANY_ORDER_CELLS):
+        graph = neighbours_in([node.scope for node in tree.roots])
+        order = _cheapest_order(graph, sizes, [sums, maxima])
+        if balance:
+            order = sorted(_balanced(graph, sizes, order, bits), key=lambda name: name in maximised)
+    tree.eliminate(order, maximised)
+    if not maximised and sum([node.terms for node in tree.joins]) > PLANNING_TERMS * len(tables):
+        rotate(tree)
+    return tree
 
 
 def _cheapest_order(graph: Neighbours, sizes: Mapping[str, int], stages: list[list[str]]) -> list[str]:

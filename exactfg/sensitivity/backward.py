@@ -12,6 +12,7 @@ from exactfg.inference.solver import Solver
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor import Factor
 from exactfg.model.given import Given
+from exactfg.plans.contraction import Backwards
 from exactfg.plans.fast import plan_tree
 
 
@@ -48,16 +49,18 @@ def gradient(given: Given, ring: Ring) -> Gradient:
     A Bayes net's tables outside the ancestors of the evidence are left out: they sum to 1 however they vary.
     """
     solver = Solver(Pruned(given, (), follow_zeros=False), ring=ring)
-    tree = plan_tree(solver.steps, solver.network, solver.used)
-    root = tree.product()
+    tree = plan_tree(solver.network, solver.used)
+    root = tree.product() if tree.leaves else None
+    backwards = Backwards(solver.steps, tree, {})
+    total_key = root.table[0] if root else None
     keys = {
-        str(factor.name): tree.outside(leaf)[0]
-        for factor, leaf in zip(_relevant(given), tree.nodes, strict=False)
+        str(factor.name): backwards.outside(leaf)[0]
+        for factor, leaf in zip(_relevant(given), tree.leaves, strict=False)
         if not given.intervened or factor.scope[0] not in given.intervened
     }
-    solver.run([key for key in (root.key, *keys.values()) if key is not None])
+    solver.run([key for key in (total_key, *keys.values()) if key is not None])
     one = ring.contract([], ())
-    total = one if root.key is None else solver.tables[root.key]
+    total = one if total_key is None else solver.tables[total_key]
     outsides = {name: one if key is None else solver.tables[key] for name, key in keys.items()}
     return Gradient(total.array.item(), total.denominator, outsides, given.observed)
 

@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactfg as fg
-from exactfg.algebra import integers, kernels
+from exactfg.algebra import integers, kernels, limbs
 from exactfg.inference import solver
 from exactfg.inference.pruning import Pruned
-from exactfg.plans import all_marginals, contraction, fast
+from exactfg.plans import all_marginals, contraction, fast, rotations, tree
 from tests.models import factor_graphs, with_keywords
 
 
@@ -69,10 +69,13 @@ def agree_with_enumeration(models=MODELS):
         if oracle.partition == 0:
             with pytest.raises(fg.ImpossibleEvidence):
                 fg.marginals(model, **keywords)
+            for name in model.variables:
+                with pytest.raises(fg.ImpossibleEvidence):
+                    fg.query(model, name, **keywords)
             return
         for name, marginal in fg.marginals(model, **keywords).items():
             state = next(iter(marginal))
-            assert marginal == oracle.marginal(name)
+            assert marginal == oracle.marginal(name) == fg.query(model, name, **keywords)
             assert fg.probability(model, {name: state}, **keywords) == marginal[state]
         top = fg.top_k(model, 3, **keywords)
         weights = oracle.weights(*top[0].assignment)
@@ -88,12 +91,74 @@ def test_dropping_states_that_zeros_rule_out(taken):
     assert counts["_narrow"] >= 3
 
 
+def test_a_witness_that_other_pieces_are_possible(taken):
+    counts = taken(Pruned, "has_witness", lambda found, pruned, tables: found and len(tables) > 1)
+    agree_with_enumeration(TANGLED)
+    assert counts["has_witness"] >= 3
+
+
+def colouring(edges, colours):
+    """Neighbours must differ, and X is apart from them all. No one table rules out any state."""
+    differ = 1 - np.eye(colours, dtype=int)
+    variables = {"X": [0, 1]} | {name: range(colours) for edge in edges for name in edge}
+    return fg.FactorGraph(variables, [fg.Factor(["X"], [1, 2]), *(fg.Factor(list(e), differ) for e in edges)])
+
+
+def test_with_no_witness_the_other_pieces_are_summed(taken):
+    counts = taken(Pruned, "has_witness", lambda found, *_: not found)
+    # First choices for two edges that are apart clash on the one that joins them, from either end of the list.
+    assert fg.query(colouring(["AB", "CD", "AC", "FH", "EF", "GH"], 2), "X")[0] == Fraction(1, 3)
+    assert counts["has_witness"] == 2
+    with pytest.raises(fg.ImpossibleEvidence):
+        fg.query(colouring(["AB", "BC", "CA"], 2), "X")
+
+
+def test_easy_joins_come_before_any_order(taken):
+    counts = taken(tree.Tree, "simplify", lambda _, built: built.joins and len(built.holders) > 2)
+    agree_with_enumeration(TANGLED)
+    assert counts["simplify"] >= 3
+
+
+def test_rotating_a_tree(taken, monkeypatch):
+    monkeypatch.setattr(fast, "PLANNING_TERMS", 0)
+    monkeypatch.setattr(rotations, "WORTH_A_LOOK", 0)
+    counts = taken(rotations, "_swap")
+    agree_with_enumeration()
+    assert counts["_swap"] >= 30
+
+
+def test_any_rotation_keeps_the_answer(taken, monkeypatch):
+    chance = random.Random(0)
+    monkeypatch.setattr(fast, "PLANNING_TERMS", 0)
+    monkeypatch.setattr(rotations, "WORTH_A_LOOK", 0)
+    monkeypatch.setattr(rotations, "_time", lambda *_: chance.random())
+    counts = taken(rotations, "_swap")
+    agree_with_enumeration(TANGLED)
+    assert counts["_swap"] >= 300
+
+
 def test_the_kernels_for_large_steps(taken, monkeypatch):
     monkeypatch.setattr(integers, "LARGE_TERMS", 1)
-    monkeypatch.setattr(kernels, "_SPARSE", 0.6)
+    monkeypatch.setattr(kernels, "_SPARSE_COST", 1.5)
     counts = taken(kernels, "skipping_zeros")
     agree_with_enumeration()
     assert counts["skipping_zeros"] >= 3
+
+
+def test_long_integers_as_limbs(taken, monkeypatch):
+    monkeypatch.setattr(integers, "LARGE_TERMS", 1)
+    monkeypatch.setattr(kernels, "nanoseconds", lambda *_: 10**12)
+    counts = taken(limbs, "product")
+    agree_with_enumeration()
+    assert counts["product"] >= 3
+
+
+def test_many_states_take_limbs_unforced(taken):
+    counts, chance = taken(limbs, "product"), np.random.default_rng(0)
+    factors = [fg.Factor(list(pair), chance.integers(1, 2**40, (24, 24))) for pair in ("AB", "BC", "CA")]
+    model = fg.FactorGraph(dict.fromkeys("ABC", range(24)), factors)
+    assert fg.marginals(model)["A"] == fg.enumeration(model).marginal("A")
+    assert counts["product"] >= 1
 
 
 def test_blas_on_short_integers(taken):
@@ -107,6 +172,7 @@ def test_blas_on_short_integers(taken):
 def test_one_tree_for_each_set_of_ancestors_and_several_orders(taken, monkeypatch):
     for module in (fast, all_marginals):
         monkeypatch.setattr(module, "PLANNING_TERMS", 0)
+    monkeypatch.setattr(fast, "ANY_ORDER_CELLS", 0)
     whole = all_marginals._Planner.tree
 
     def costly_at_first(planner, *arguments):
@@ -122,9 +188,13 @@ def test_one_tree_for_each_set_of_ancestors_and_several_orders(taken, monkeypatc
 
 
 def test_leaving_out_conditional_tables_that_sum_to_one(taken):
-    counts = taken(contraction.ContractionTree, "_join", lambda node, *_: node.key is None)
+    counts = taken(
+        contraction.Backwards,
+        "__init__",
+        lambda _, __, steps, tree, barren: any(node.table[0] is None for node in tree.joins),
+    )
     agree_with_enumeration(TANGLED)
-    assert counts["_join"] >= 3
+    assert counts["__init__"] >= 3
 
 
 def test_sources_that_share_a_bit(monkeypatch):
@@ -135,6 +205,7 @@ def test_sources_that_share_a_bit(monkeypatch):
 def test_balancing_a_long_product(taken, monkeypatch):
     monkeypatch.setattr(fast, "_LONG_BITS", 0)
     monkeypatch.setattr(fast, "_BLOCK", 2)
+    monkeypatch.setattr(fast, "ANY_ORDER_CELLS", 0)
     counts = taken(fast, "_balanced", lambda balanced, graph, sizes, order, bits: balanced != order)
     agree_with_enumeration()
     assert counts["_balanced"] >= 3
