@@ -136,12 +136,14 @@ def growth():
     sizes = (1000, 10_000, 100_000)
     header("Growth with size", "work", *(f"{size:,}" for size in sizes), "worst growth for 10x the size")
     chains, seen = [chain(size) for size in sizes], {f"x{i}": 0 for i in range(5)}
+    stars = [star(size) for size in sizes]
     jobs = {
         "Z of a chain": (fg.partition, chains),
         "best assignment of a chain": (lambda model: fg.most_probable(model).assignment, chains),
-        "all marginals of a star": (
-            lambda net: fg.marginals(net, evidence=seen),
-            [star(size) for size in sizes],
+        "all marginals of a star": (lambda net: fg.marginals(net, evidence=seen), stars),
+        "the same with no arrows": (
+            lambda model: fg.marginals(model, evidence=seen),
+            [net.as_factor_graph() for net in stars],
         ),
     }
     for name, (work, models) in jobs.items():
@@ -204,6 +206,9 @@ def textbook():
         ),
         "`loopy_propagation`, 5 rounds": (lambda model: fg.loopy_propagation(model, 5).beliefs, ladder),
         "`top_k`, k = 10": (lambda model: fg.top_k(model, 10), ladder),
+        "`probability` of two states": (lambda model: fg.probability(model, {"a0": 0, "b4": 1}), ladder),
+        "`jeffrey`": (lambda model: fg.jeffrey(model, "b4", [0.9, 0.1]), ladder),
+        "`independent`": (lambda model: fg.independent(model, "a0", "b4", ["a2", "b2"]), ladder),
         "`separated`": (lambda model: bool(fg.separated(model, "a0", "b4", ["a2", "b2"])), ladder),
     }
     header(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from exactfg.algebra.entries import Entries
+from exactfg.algebra.integers import Integers
 from exactfg.algebra.ring import Ring
 from exactfg.algebra.table import Scope, Table, cut
 from exactfg.model.bayes_net import BayesNet
@@ -56,8 +57,11 @@ class Pruned:
         for at, scope in enumerate(self._scopes):
             for name in scope:
                 self.holders[name].append(at)
+        uses = {name: len(holders) for name, holders in self.holders.items()}
+        if asked is None and not self._conditional:
+            self._find_barren(uses)
         for name, holders in self.holders.items():
-            if not holders:
+            if not uses[name]:
                 holders.append(len(self._scopes))
                 self._scopes.append((name,))
                 self._entries.append(Entries.read(np.ones(self.sizes[name], int)))
@@ -71,6 +75,28 @@ class Pruned:
         self.possible = not follow_zeros or self._follow_zeros()
         """False if the zeros alone show that the total weight is 0."""
         self._update()
+
+    def _find_barren(self, uses: dict[str, int]) -> None:
+        """Find the tables of a Markov network that are conditional ones up to a scale, leaves first.
+
+        Such a table has equal sums over a variable that no other table `uses`, or none but those already found.
+        """
+        ring, found, seen = Integers(), dict[int, str](), set(self.given.observed)
+        names = [name for name, count in uses.items() if count == 1]
+        for child in names:
+            if uses[child] == 1 and child not in seen:
+                seen.add(child)
+                (at,) = [at for at in self.holders[child] if at not in found]
+                scope, entries = self._scopes[at], self._entries[at]
+                parents = [name for name in scope if name != child]
+                if entries.numerators is not None:
+                    sums = set(ring.contract([ring.table(scope, entries)], parents).array.ravel().tolist())
+                    if len(sums) == 1 and 0 not in sums:
+                        found[at] = child
+                        for name in parents:
+                            uses[name] -= 1
+                        names += parents
+        self.barren = dict(reversed(found.items()))
 
     def table(self, at: int, ring: Ring) -> Table:
         """One of the tables, over the states that remain."""

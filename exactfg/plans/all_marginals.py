@@ -25,8 +25,10 @@ def plan_marginals(
     for name, at in planner.table_of.items():
         if name not in found:
             table: Held = at, network.scopes[at]
-            for parent in table[1][:0:-1]:
-                table = steps.contract(table, found[parent], table[1][:-1])
+            for axis in range(len(table[1]) - 1, -1, -1):
+                scope = table[1]
+                if scope[axis] != name:
+                    table = steps.contract(table, found[scope[axis]], scope[:axis] + scope[axis + 1 :])
             found[name] = table
     keys = {name: key for name, (key, _) in found.items() if key is not None}
     constants = [at for at in planner.core if not network.scopes[at]]
@@ -46,9 +48,10 @@ class _Planner:
         """The barren variables whose parents share a source."""
         for name, at in self.table_of.items():
             mask = shared = 0
-            for parent in scopes[at][1:]:
-                shared |= mask & sources[parent]
-                mask |= sources[parent]
+            for parent in scopes[at]:
+                if parent != name:
+                    shared |= mask & sources[parent]
+                    mask |= sources[parent]
             sources[name] = mask or 1 << len(sources) % _SOURCES
             if shared:
                 self.entangled.append(name)

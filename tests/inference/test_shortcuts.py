@@ -197,6 +197,30 @@ def test_leaving_out_conditional_tables_that_sum_to_one(taken):
     assert counts["__init__"] >= 3
 
 
+def without_arrows(seed):
+    """A tangled net as a Markov network, with its tables scaled and turned, and some left out or made uneven."""
+    (net, keywords), chance, factors = tangled_net(seed), random.Random(seed), []
+    for cpt in chance.sample(net.factors, chance.choice([7, 9])):
+        turned = cpt.transpose(*chance.sample(cpt.scope, len(cpt.scope)))
+        table = turned.table * chance.choice([1, 1, 3, 10**20])
+        table.flat[0] += int(chance.random() < 0.1)
+        factors.append(fg.Factor(turned.scope, table))
+    return fg.FactorGraph(net.variables, factors), keywords
+
+
+def test_conditional_tables_in_a_markov_network(taken):
+    counts = taken(Pruned, "_find_barren", lambda _, pruned, uses: len(pruned.barren) > 2)
+    agree_with_enumeration(st.integers().map(without_arrows))
+    assert counts["_find_barren"] >= 10
+
+
+def test_a_markov_star_with_even_sums_needs_no_long_numbers():
+    factors = [fg.Factor(["hub", f"x{leaf}"], [[999, 1], [300, 700]]) for leaf in range(500)]
+    model = fg.FactorGraph({name: [0, 1] for factor in factors for name in factor.scope}, factors)
+    with fg.budget(digits=30):
+        assert fg.marginals(model)["x7"][0] == Fraction(999 + 300, 2000)
+
+
 def test_sources_that_share_a_bit(monkeypatch):
     monkeypatch.setattr(all_marginals, "_SOURCES", 2)
     agree_with_enumeration(TANGLED)
