@@ -99,7 +99,7 @@ class Judge:
         nonzero = [(numeral, truth) for numeral, truth in pairs if truth != 0]
         if not nonzero:
             return False
-        fixed = [pair for pair in nonzero if pair[0].unit is None or pair[0].whole or pair[0].value == 1]
+        fixed = [pair for pair in nonzero if pair[0].fixes_scale]
         anchor, anchor_truth = (fixed or nonzero)[0]
         scale = anchor.value / anchor_truth
         if not self.equal(anchor.value, Fraction(0)) and (not is_constant(scale) or sign(scale) > 0):

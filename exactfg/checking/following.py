@@ -19,6 +19,8 @@ class Follower:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.tables: dict[Ref, Factor] = {}
+        self.divisors = self
+        """Whose tables a ratio divides by. A lower bound divides by an upper one, and the other way round."""
 
     def problem(self, source: Ref | Contract) -> tuple[FactorGraph, Question, list[Ref]]:
         """The model and question that give a table, and the student's tables among its factors."""
@@ -65,8 +67,8 @@ class Follower:
             return self.run.table(ref).to_factor()
         step = self.run.plan.step(ref)
         if isinstance(step, Divide):
-            top, bottom = (self._table(each, used) for each in step.inputs)
-            return top / bottom
+            top, bottom = step.inputs
+            return self._table(top, used) / self.divisors._table(bottom, used)
         model, question, more = self.problem(ref)
         used += more
         found = answer(model, question)

@@ -55,6 +55,11 @@ class Numeral:
         assert self.unit is not None
         return self.value - self.unit / 2, self.value + self.unit
 
+    @property
+    def fixes_scale(self) -> bool:
+        """Whether, in a rescaled table, this entry is written exactly."""
+        return self.unit is None or self.whole or self.value == 1
+
     def to_digits(self, digits: int) -> "Numeral":
         """The decimal with zeros after it, up to so many significant digits."""
         assert self.unit is not None

@@ -1,16 +1,17 @@
 """Checking a student's messages or intermediate factors, with follow-through from an earlier error."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from exactfg.algebra.entries import Entries
 from exactfg.algebra.entry import Value
+from exactfg.checking.carrying import Bounds
 from exactfg.checking.checker import Checker
-from exactfg.checking.comparing import ACCEPTED, PROPORTIONAL, ROUNDED, UNREADABLE, WRONG
+from exactfg.checking.comparing import ACCEPTED, EXACT, PROPORTIONAL, ROUNDED, UNREADABLE, WRONG
 from exactfg.checking.following import Follower
-from exactfg.checking.problem import MESSAGES
+from exactfg.checking.problem import MESSAGES, Problem
 from exactfg.checking.step_names import TOTALS, read_step, run_of, source_of, step_text
 from exactfg.checking.verdict import Verdict
 from exactfg.errors import ExactFGError, ModelError
@@ -120,12 +121,15 @@ class _Marker:
     """Marks steps in the order of the plan.
 
     A student who writes a rounded table may go on with it, or with all its digits. So two versions of their
-    tables are kept: as `written`, and `precise`. A third holds the `true` table of each of their steps.
+    tables are kept: as `written`, and `precise`. A third holds the `true` table of each of their steps. After
+    an error their unwritten digits are unknown, and lie between the tables `low` and `high`.
     """
 
     def __init__(self, run: Run, options: dict[str, Any]) -> None:
         self.run, self.options = run, options
         self.written, self.precise, self.true = Follower(run), Follower(run), Follower(run)
+        self.low, self.high = Follower(run), Follower(run)
+        self.low.divisors, self.high.divisors = self.high, self.low
         self.statuses: dict[Ref, str] = {}
         self.blame: dict[Ref, list[str]] = {}
 
@@ -141,7 +145,10 @@ class _Marker:
         else:
             verdict, matched, used = truth(step.answer), truth, []
         if isinstance(step.source, Ref) and verdict.status != UNREADABLE:
-            ref, values = step.source, [numeral.value for numeral in truth.read(step.answer)]
+            ref, numerals = step.source, truth.read(step.answer)
+            values = [numeral.value for numeral in numerals]
+            is_exact = verdict.status == EXACT or truth.form.judge.strictness.exact
+            low, high = (values, values) if is_exact else Bounds.behind(numerals, truth.form.truth)
             self.statuses[ref] = verdict.status
             self.blame[ref] = [step_text(step.name)] if verdict.status == WRONG else self._blamed(used)
             self.true.tables[ref] = self._table(ref, truth.form.truth)
@@ -149,6 +156,7 @@ class _Marker:
             with suppress(ModelError):  # A table with a negative entry cannot be gone on with.
                 self.written.tables[ref] = self._table(ref, values)
                 self.precise.tables[ref] = self._table(ref, unrounded)
+                self.low.tables[ref], self.high.tables[ref] = self._table(ref, low), self._table(ref, high)
         return verdict
 
     def _follow(self, step: _Step, truth: Checker) -> tuple[Verdict, Checker, list[Ref]]:
@@ -160,6 +168,9 @@ class _Marker:
                 if own.status(step.answer) in ACCEPTED:
                     return self._consistent(step, used), own, used
         if self._blamed(used):
+            with suppress(ExactFGError):
+                if self._carries_digits(step, truth):
+                    return self._consistent(step, used), own, used
             verdict = self._checker(self.written, step, reveal=False)[0](step.answer)
             told = f" From your earlier steps it would be {own.shown}." if truth.reveal else ""
             return (
@@ -173,6 +184,20 @@ class _Marker:
             told = f" The right answer is {truth.shown}." if truth.reveal else ""
             verdict = replace(verdict, feedback=verdict.feedback + told)
         return verdict, truth, []
+
+    def _carries_digits(self, step: _Step, truth: Checker) -> bool:
+        """Whether a step follows from values that round to the student's earlier tables."""
+        assert step.source is not None
+        asked, numerals = step.question, truth.read(step.answer)
+        lower, upper = (Problem(*follower.problem(step.source)[:2]) for follower in (self.low, self.high))
+        if asked.kind in TOTALS:
+            scope = (*asked.variables, *asked.event)
+            lower, upper = lower.but(variables=scope), upper.but(variables=scope)
+        bounds = Bounds(lower.values, upper.values)
+        if asked.kind == "P":
+            bounds = Bounds(*(truth.problem.at_event(list(ends)) for ends in bounds.normalised()))
+        judge = truth.form.judge
+        return bounds.admit(numerals, judge) or (truth.form.scaled and bounds.admit_rescaled(numerals, judge))
 
     def _consistent(self, step: _Step, used: list[Ref]) -> Verdict:
         """The verdict on a step that follows from the student's own tables."""
@@ -203,7 +228,7 @@ class _Marker:
             question = replace(question, kind=asked.kind, variables=asked.variables, event=asked.event)
         return Checker(model, question, **options), used
 
-    def _table(self, ref: Ref, values: list[Value]) -> Factor:
+    def _table(self, ref: Ref, values: Sequence[Value]) -> Factor:
         variables = [self.run.model.variables[name] for name in self.run.workings.scope(ref)]
         return Factor(variables, Entries.flat(values, list(map(len, variables))))
 

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactfg as fg
+from exactfg.algebra.printing import decimal_text
 from tests.models import factor_graphs, with_keywords
 
 RIGHT = {
@@ -122,6 +123,60 @@ def test_a_run_on_a_misread_table_has_no_error_after_the_step_that_reads_it(tree
     report = fg.check_steps(make(tree), {**theirs.messages, **theirs.new_factors})
     assert len(report.errors) == 1
     assert report.follow_through
+
+
+def to_three_digits(table, normalise=False):
+    scale = sum(table.values()) if normalise else 1
+    return [decimal_text(value / scale, 3)[0] for value in table.values()]
+
+
+@pytest.mark.parametrize("weights", [["7.137", "1.291"], ["0.6049", "0.0115"], ["sqrt(2)", "1/7"]])
+@pytest.mark.parametrize("make", [fg.sum_product, fg.max_product, *ROOTED])
+def test_digits_that_are_carried_but_not_written_make_no_new_error(tree, make, weights):
+    theirs = make(tree.replace("f6", weights))
+    tables = {**theirs.messages, **theirs.new_factors}
+    if theirs.messages and not theirs.maximised:
+        tables |= {"Z(x1)": theirs.weights("x1"), "P(x1)": theirs.marginal("x1"), "Z": theirs.weights()}
+    report = fg.check_steps(make(tree), {name: to_three_digits(table) for name, table in tables.items()})
+    assert len(report.errors) == 1
+
+
+@pytest.mark.parametrize("weights", [["7.137", "1.291"], ["0.6049", "0.0115"]])
+def test_normalised_messages_may_carry_digits_too(tree, weights):
+    theirs = fg.sum_product(tree.replace("f6", weights))
+    steps = {name: to_three_digits(table, normalise=True) for name, table in theirs.messages.items()}
+    assert fg.check_steps(tree, steps).errors == [("f6", "x5")]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "options", "status"),
+    [
+        # With d for Democrats and r for Republicans, the message is (0.95 d + 0.2 r, 0.05 d + 0.8 r).
+        ("[0.33, 0.67]", "[0.4503, 0.5497]", {}, "follow-through"),  # d = 0.3337
+        ("[0.33, 0.67]", "[1, 1.221]", {}, "follow-through"),
+        ("[0.33, 0.67]", "[0.4418, 0.5525]", {}, "follow-through"),  # The least is 0.44175.
+        ("[0.33, 0.67]", "[0.4416, 0.5525]", {"proportional": False}, "wrong"),
+        ("[0.33, 0.67]", "[0.4745, 0.5255]", {}, "wrong"),
+        ("[0.33, 0.67]", "[1, 1.35]", {}, "wrong"),
+        ("[0.3300, 0.6700]", "[0.4503, 0.5497]", {}, "wrong"),
+        ("[33/100, 67/100]", "[0.4503, 0.5497]", {}, "wrong"),
+        ("[0.33, 0.67]", "[0.4503, 0.5497]", {"exact": True}, "wrong"),
+    ],
+)
+def test_a_step_follows_only_from_values_that_round_to_what_was_written(first, second, options, status):
+    steps = {"f_Party -> Party": first, "f_Favorite -> Favorite": second}
+    assert statuses(fg.check_steps(fg.example("voting"), steps, **options)) == ["wrong", status]
+
+
+def test_among_integers_a_wrong_integer_is_exact(tree):
+    steps = {"f5 -> x3": "(52, 30)", "x3 -> f3": "(521, 240)"}
+    assert fg.check_steps(tree, steps).errors == list(steps)
+
+
+def test_one_probability_may_rest_on_unwritten_digits(tree):
+    # 0.1249 / (0.1249 + 0.3451) = 0.2657, where the written weights give 0.2553.
+    found = [fg.check_steps(tree, {"Z(x1)": "(0.12, 0.35)", "P(x1=0)": p}) for p in ("0.2657", "0.29")]
+    assert [report["P(x1=0)"].status for report in found] == ["follow-through", "wrong"]
 
 
 # The triangle given A=0: f1 is (0.9, 0.1) and f3 is (0.5, 0.4), so f2 sends B (0.43, 0.46), and the case weighs 0.433.
