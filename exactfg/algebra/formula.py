@@ -11,6 +11,7 @@ from exactfg.algebra import forms, sparse
 from exactfg.algebra.conditions import Divisors
 from exactfg.algebra.generators import Generators
 from exactfg.algebra.numbers import Formula, Number, as_sympy, rational
+from exactfg.algebra.parameter import read_values
 from exactfg.algebra.printing import exact_text
 from exactfg.algebra.sparse import Polynomial
 from exactfg.algebra.substitution import Substitution
@@ -89,14 +90,14 @@ class Quotient(Formula):
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> sympy.Expr:
         """The exact result with values in place of some or all symbols.
 
-        It is an error if the result then divides by 0, or an entry of the model is negative. A maximum is known
-        only in the declared ranges.
+        It is an error if the result then divides by 0, or an entry that it was computed from is negative. Only
+        `model.substitute` checks the whole model. A maximum is known only in the declared ranges.
         """
         return as_sympy(self.substitute(values, **named))
 
     def substitute(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Number:
         """The same as `at`, but a result that is not rational stays a formula, and keeps its conditions."""
-        image = Substitution(self._generators, {**(values or {}), **named})
+        image = Substitution(self._generators, read_values(values, named))
         if not image.changes:
             return self
         divisors = self._divisors.after(image)

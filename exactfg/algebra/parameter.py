@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from exactfg.algebra.entry import read_entry
+from exactfg.algebra.entry import infinity, read_entry
 from exactfg.algebra.numbers import as_sympy
-from exactfg.errors import ModelError, UnknownName
+from exactfg.errors import ModelError, UnknownName, excerpt
 
 
 class Parameter(NamedTuple):
@@ -32,15 +32,27 @@ class Parameter(NamedTuple):
             return cls(value)
         if isinstance(ends, str) or not isinstance(ends, Sequence) or len(ends) != 2:
             raise ModelError(f"The range of {name} must be its two ends, as in [0, 1].")
-        low, high = (_INFINITE.get(str(end)) or _constant(name, end) for end in ends)
+        low, high = (_end(name, end) for end in ends)
         if low > high:
             raise ModelError(f"The range of {name} runs from {low} down to {high}. Put the lower end first.")
+        if low == high and low.is_infinite:
+            raise ModelError(f"The range of {name} holds no number. Write it as in [0, inf].")
         if value is not None and not low <= value <= high:
             raise ModelError(f"The value of {name}, {value}, is outside its range [{low}, {high}].")
         return cls(value, (low, high))
 
 
-_INFINITE = {"inf": sympy.oo, "oo": sympy.oo, "-inf": -sympy.oo, "-oo": -sympy.oo}
+def read_values(values: Mapping[Any, Any] | None, named: Mapping[str, Any]) -> dict[Any, Any]:
+    """The values for symbols that `substitute` and `at` take, as a dict and by keyword."""
+    if values is not None and not hasattr(values, "keys"):
+        raise ModelError(f"Name the symbol of each value, as in {{'p': 0.5}}, in place of {excerpt(values)}.")
+    return dict(named) if values is None else {**values, **named}
+
+
+def _end(name: str, raw: Any) -> sympy.Expr:
+    if spelled := infinity(raw):
+        return sympy.oo if spelled == "inf" else -sympy.oo
+    return _constant(name, raw)
 
 
 def _constant(name: str, raw: Any) -> sympy.Expr:

@@ -11,13 +11,13 @@ import sympy
 
 from exactfg.algebra.entry import Value, read_entry
 from exactfg.algebra.numbers import as_sympy
-from exactfg.algebra.parameter import Parameter
+from exactfg.algebra.parameter import Parameter, read_values
 from exactfg.algebra.printing import entry_text
 from exactfg.algebra.table import objects
 from exactfg.errors import ModelError, UnknownName, counted, excerpt, listing
 from exactfg.limits import check_cells
 from exactfg.model.factor import Factor
-from exactfg.model.factor_graph import FactorGraph
+from exactfg.model.factor_graph import FactorGraph, read_parameters
 from exactfg.model.feature import Feature, Nodes, read_scopes
 from exactfg.model.hmm import check_length, read_prefix
 from exactfg.model.shown import Shown, text_table
@@ -93,10 +93,7 @@ class CRF(Shown):
                 f"Two different symbols are called {min(map(str, twins))}: one has assumptions that the other "
                 "lacks. Use the same sympy symbol in every weight, or text in every weight."
             )
-        self._parameters = {
-            self._symbol(name).name: Parameter.read(label(name), raw)
-            for name, raw in (parameters or {}).items()
-        }
+        self._parameters = read_parameters(parameters, self._symbols)
 
     @staticmethod
     def linear_chain(
@@ -219,7 +216,7 @@ class CRF(Shown):
         if values is None and not named:
             named = {name: each.value for name, each in self._parameters.items() if each.value is not None}
         changes = {
-            self._symbol(k): as_sympy(read_entry(v).value) for k, v in {**(values or {}), **named}.items()
+            self._symbol(k): as_sympy(read_entry(v).value) for k, v in read_values(values, named).items()
         }
         changed = type(self).__new__(type(self))
         vars(changed).update(vars(self))

@@ -8,8 +8,9 @@ import numpy as np
 import sympy
 
 from exactfg.algebra.entries import Entries
-from exactfg.algebra.entry import Entry, read_entry, read_value
+from exactfg.algebra.entry import Entry, infinity, read_entry, read_value
 from exactfg.algebra.numbers import as_sympy
+from exactfg.algebra.parameter import read_values
 from exactfg.algebra.printing import entry_text
 from exactfg.algebra.rings import ring_for
 from exactfg.algebra.table import Array, Scope, Table
@@ -63,7 +64,7 @@ class Factor(Shown):
         def exponential(raw: Any) -> Any:
             if isinstance(raw, list | tuple | np.ndarray):
                 return [exponential(item) for item in raw]
-            if raw in ("-inf", "-oo", float("-inf"), -sympy.oo):
+            if infinity(raw) == "-inf":
                 return 0
             return sympy.exp(as_sympy(read_entry(raw).value))
 
@@ -185,7 +186,7 @@ class Factor(Shown):
         """The factor with values in place of those of its symbols that `values` names."""
         from exactfg.algebra.building import rebuilt
 
-        by_name = {label(symbol): as_sympy(read_entry(value).value) for symbol, value in values.items()}
+        by_name = {label(x): as_sympy(read_entry(raw).value) for x, raw in read_values(values, {}).items()}
         changes = {symbol: by_name[symbol.name] for symbol in self._entries.symbols if symbol.name in by_name}
 
         def change(entry: Entry) -> Entry:

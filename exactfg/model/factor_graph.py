@@ -8,7 +8,7 @@ from typing import Any, Self, TypeAlias
 import networkx as nx
 import sympy
 
-from exactfg.algebra.parameter import Parameter
+from exactfg.algebra.parameter import Parameter, read_values
 from exactfg.collector import collector_paused
 from exactfg.errors import ModelError, UnknownName, counted, excerpt, listing
 from exactfg.model.factor import Factor
@@ -38,11 +38,7 @@ class FactorGraph(Shown):
         self._variables = _read_variables(variables)
         self._factors = self._bind([factors] if isinstance(factors, Factor) else list(factors))
         self._symbols = _distinct_symbols(self._factors.values())
-        self._parameters = {
-            label(name): Parameter.read(label(name), raw) for name, raw in (parameters or {}).items()
-        }
-        for name in self._parameters.keys() - self._symbols:
-            raise UnknownName.among(name, self._symbols, "symbol", "The model")
+        self._parameters = read_parameters(parameters, self._symbols)
         self.plans: dict[Any, Any] = {}
         """The last few plans of the fast planner, which are no part of the model's value."""
         self.sizes: Mapping[str, int] = MappingProxyType(
@@ -157,7 +153,7 @@ class FactorGraph(Shown):
 
     def substitute(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Self:
         """The model with values in place of symbols. With no arguments, the nominal values are used."""
-        given = {**(values or {}), **named}
+        given = read_values(values, named)
         if values is None and not named:
             given = {name: each.value for name, each in self._parameters.items() if each.value is not None}
         for name in given:
@@ -212,6 +208,22 @@ def _read_variables(variables: Variables) -> dict[str, Variable]:
             raise ModelError(f"Two variables are called {variable.name}. Rename one.", variable=variable.name)
         by_name[variable.name] = variable
     return by_name
+
+
+def read_parameters(parameters: Any, symbols: Mapping[str, sympy.Symbol]) -> dict[str, Parameter]:
+    """The `parameters` of a model that has these symbols."""
+    if parameters is None:
+        return {}
+    if not hasattr(parameters, "items"):
+        raise ModelError(
+            "parameters must be a dict from a symbol to its value and range, such as "
+            f"{{'p': {{'value': 0.25, 'range': [0, 1]}}}}, and {excerpt(parameters)} is not. "
+            "A symbol with neither need not be listed."
+        )
+    for name, _ in parameters.items():
+        if label(name) not in symbols:
+            raise UnknownName.among(label(name), symbols, "symbol", "The model")
+    return {label(name): Parameter.read(label(name), raw) for name, raw in parameters.items()}
 
 
 def _distinct_symbols(factors: Iterable[Factor]) -> dict[str, sympy.Symbol]:
