@@ -86,10 +86,12 @@ def _answer(model: Any, text: str, choices: dict[str, Any]) -> Any:
     from exactfg.graphs.structure import separated
     from exactfg.model.distribution import Marginals, Weights
     from exactfg.questions.answers import answer
+    from exactfg.questions.methods import check_choices
     from exactfg.questions.reading import read_question
 
     graph, question = read_question(model, text)
     if question.kind == "independent":
+        check_choices(question, **choices)
         return separated(graph, *question.nodes)
     found = answer(graph, question, **choices)
     if not isinstance(found, Weights | Marginals):

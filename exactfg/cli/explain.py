@@ -67,8 +67,12 @@ def command(
     from exactfg.derivations.document import FORMATS
     from exactfg.files import format_of
 
-    if output is not None:
-        format_of(output, FORMATS)
+    is_pdf = output is not None and FORMATS[format_of(output, FORMATS)] == "pdf"
+    if keywords["fragment"] and is_pdf:
+        raise click.UsageError("A .pdf file is a whole document. Leave out --fragment, or write a .tex file.")
+    if keywords["fragment"] and keywords["title"]:
+        raise click.UsageError("A fragment has no title. Leave out --title or --fragment.")
+    options.check_rounds(keywords["method"])
     latex = options.latex_names(names, "--name")
     opened = options.open_model(model, values)
     choices = {key: keywords.pop(key) for key in ("method", "order", "root")}

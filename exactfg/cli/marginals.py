@@ -32,16 +32,20 @@ def command(
     from exactfg.cli import output
     from exactfg.inference.loopy import loopy_propagation
     from exactfg.questions.answers import answer
+    from exactfg.questions.methods import check_choices
     from exactfg.questions.question import Question
 
+    options.check_rounds(choices["method"])
     graph, keywords = options.open_graph(model, evidence + more, values)
+    question = Question.given("marginals", keywords)
+    check_choices(question, **choices)
     if choices["method"] == "loopy":
         loopy = loopy_propagation(graph, rounds, **keywords)
         found = loopy.exact
         data = {"approximate_beliefs": output.as_json(loopy.beliefs)["marginals"]} if as_json else {}
         text = loopy.compare
     else:
-        found, data = answer(graph, Question.given("marginals", keywords), **choices), {}
+        found, data = answer(graph, question, **choices), {}
         text = lambda: output.as_text("", found)  # noqa: E731
     if as_json:
         click.echo(json.dumps(output.as_json(found) | data, indent=2, ensure_ascii=False))

@@ -33,6 +33,13 @@ rounds_option = click.option(
 )
 
 
+def check_rounds(method: str | None) -> None:
+    """Refuse `--rounds` unless the method is the one that has rounds."""
+    source = click.get_current_context().get_parameter_source("rounds")
+    if method != "loopy" and source is not click.core.ParameterSource.DEFAULT:
+        raise click.UsageError("--rounds is for --method loopy. Add that, or leave it out.")
+
+
 def method_options(*more_methods: str) -> Callable[[Any], Any]:
     """`--method`, `--order` and `--root`, which arrive as keywords of those names."""
     method = click.option(

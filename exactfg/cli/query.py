@@ -36,6 +36,7 @@ def command(
     """
     from exactfg.cli import output
     from exactfg.questions.answers import answer
+    from exactfg.questions.methods import shared_by
     from exactfg.questions.reading import read_conditions, read_question
 
     opened = options.open_model(model, values)
@@ -45,16 +46,19 @@ def command(
             read_question(graph, each, **read_conditions(graph, evidence)[1]) for _, graph, each in asked
         ]
         asked = [(str(question), graph, question) for graph, question in given]
+    parts = shared_by([question for _, _, question in asked], **choices)
+    answers = [
+        answer(graph, question, **part) for (_, graph, question), part in zip(asked, parts, strict=True)
+    ]
     if as_json:
-        found = [
-            {"question": text, **output.as_json(answer(graph, question, **choices))}
-            for text, graph, question in asked
+        data = [
+            {"question": text, **output.as_json(found)}
+            for (text, _, _), found in zip(asked, answers, strict=True)
         ]
-        click.echo(json.dumps(found, indent=2, ensure_ascii=False))
+        click.echo(json.dumps(data, indent=2, ensure_ascii=False))
         return
-    blocks = []
-    for text, graph, question in asked:
-        blocks.append(
-            output.as_text(text, answer(graph, question, **choices)) + output.paths(graph, question)
-        )
+    blocks = [
+        output.as_text(text, found) + output.paths(graph, question)
+        for (text, graph, question), found in zip(asked, answers, strict=True)
+    ]
     output.echo(output.together(blocks))

@@ -1,7 +1,7 @@
 """Which write-up answers a question."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from exactfg.algebra.table import Scope
@@ -26,7 +26,7 @@ from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given
 from exactfg.plans.steps import PARTITION, Ref
 from exactfg.questions.answers import cost_of
-from exactfg.questions.methods import MAXIMISING, Choices, method_for, run_for
+from exactfg.questions.methods import MAXIMISING, Choices, check_choices, method_for, run_for
 from exactfg.questions.question import Question
 
 GRAPH_ONLY = ("independent", "blanket", "parameters", "width", "multiplications", "additions")
@@ -52,10 +52,10 @@ class Task:
     """For an HMM or a linear-chain CRF: the step of each hidden variable."""
 
     @classmethod
-    def read(cls, raw: Any, **defaults: Any) -> "Task":
-        """Text, or a dict with `question`. One that names its own method takes no order or root from the sheet."""
+    def read(cls, raw: Any, rounds: int) -> "Task":
+        """Text, or a dict with `question`."""
         if not isinstance(raw, Mapping):
-            return cls(raw, **defaults)
+            return cls(raw, rounds=rounds)
         known = [each.name for each in fields(cls)][:-1]
         for key in raw:
             if key not in known:
@@ -65,10 +65,15 @@ class Task:
                 f"{excerpt(raw)} has no question. Write it as {{'question': 'P(A)', 'points': 2}}."
             )
         own = {key: value for key, value in raw.items() if value is not None}
-        if own.get("method", defaults["method"]) != defaults["method"]:
-            defaults = {"rounds": defaults["rounds"]}
-        keywords: dict[str, Any] = {"question": None} | defaults | own
+        keywords: dict[str, Any] = {"question": None, "rounds": rounds} | own
         return cls(**keywords)
+
+    def under(self, sheet: Choices) -> "Task":
+        """The task with the sheet's choices where it has none. One that names another method takes none."""
+        if self.method not in (None, sheet.get("method")):
+            return self
+        unset: dict[str, Any] = {name: each for name, each in sheet.items() if getattr(self, name) is None}
+        return replace(self, **unset)
 
     @property
     def way(self) -> str | None:
@@ -109,6 +114,7 @@ def solve(sheet: Sheet, model: FactorGraph, question: Question, task: Task) -> N
         raise ModelError(
             "The model has no variables, so there is nothing to maximise over. Ask Z for its weight."
         )
+    check_choices(question, **task.choices)
     given = Given.of(model, **asked.keywords)
     describe_evidence(sheet, given, uses_letter(sheet, given, question))
     if kind == "independent":
@@ -153,7 +159,7 @@ def on_trellis(chain: Mapping[str, int], model: FactorGraph, question: Question,
     asked = [*question.variables, *question.event]
     return (
         all(choice is None for choice in (task.order, task.root))
-        and task.way in (None, "max-sum")
+        and (task.way is None or (task.way == "max-sum" and question.kind == "MPE"))
         and question.kind in ("P", "Z", "MPE", "marginals")
         and len(asked) <= 1
         and set(asked) <= chain.keys()

@@ -1,6 +1,6 @@
 """The opening of a write-up for an HMM or a CRF, whose factor graph depends on the question."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
@@ -32,20 +32,6 @@ from exactfg.model.hmm import HMM
 from exactfg.model.linear_chain import LinearChain
 
 _LONGEST_DRAWN = 16
-
-
-class Unrolling:
-    """Stands for an HMM or a CRF while a question is read, and keeps the sequence that it gives."""
-
-    def __init__(self, model: HMM | CRF) -> None:
-        self.model = model
-        self.sequence: Any = None
-
-    def as_graph(
-        self, sequence: Sequence[Any] | None, names: Iterable[str]
-    ) -> tuple[FactorGraph, dict[str, Any]]:
-        self.sequence = sequence
-        return self.model.as_graph(sequence, names)
 
 
 def chain_of(model: Any, graph: FactorGraph) -> dict[str, int] | None:

@@ -30,8 +30,9 @@ from exactfg.model.crf import CRF
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given
 from exactfg.model.hmm import HMM
+from exactfg.questions.methods import shared_by
 from exactfg.questions.question import Question
-from exactfg.questions.reading import read_question
+from exactfg.questions.reading import read_question, sequence_in
 
 
 class Asked(NamedTuple):
@@ -157,17 +158,23 @@ def write_up(
     raw = [each for item in questions for each in (item if isinstance(item, list | tuple) else [item])]
     if not raw:
         raise ModelError("There is no question to write up. Give one, as in write_up(model, 'P(A | B=b)').")
-    tasks = [Task.read(each, method=method, order=order, root=root, rounds=rounds) for each in raw]
-    _answer(sheet, model, [_read(model if task.model is None else task.model, task) for task in tasks])
+    tasks = [Task.read(each, rounds) for each in raw]
+    asked = [_read(model if task.model is None else task.model, task) for task in tasks]
+    parts = shared_by([each.question for each in asked], method=method, order=order, root=root)
+    _answer(
+        sheet,
+        model,
+        [each._replace(task=each.task.under(part)) for each, part in zip(asked, parts, strict=True)],
+    )
     return sheet.finish()
 
 
 def _read(model: Any, task: Task) -> Asked:
     if not isinstance(model, HMM | CRF):
         return Asked(*read_question(model, task.question), task)
-    unrolling = sequences.Unrolling(model)
-    graph, question = read_question(unrolling, str(task.question))
-    return Asked(graph, question, replace(task, chain=sequences.chain_of(model, graph)), unrolling.sequence)
+    text = str(task.question)
+    graph, question = read_question(model, text)
+    return Asked(graph, question, replace(task, chain=sequences.chain_of(model, graph)), sequence_in(text))
 
 
 def _answer(sheet: Sheet, model: Any, questions: Sequence[Asked]) -> None:

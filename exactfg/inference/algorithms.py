@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from exactfg.errors import ModelError, UnknownName
 from exactfg.graphs.clique_tree import CliqueTree
 from exactfg.graphs.orders import OrderLike, order_given
-from exactfg.inference.run import Method, Run, node_name
+from exactfg.inference.run import CliqueRun, Method, Run, node_name
 from exactfg.inference.workings import outline_of
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords
@@ -86,7 +86,7 @@ def junction_tree(
     calibration: str = "shafer-shenoy",
     maximise: bool = False,
     **keywords: Unpack[Keywords],
-) -> Run:
+) -> CliqueRun:
     """Moralise, triangulate in `order`, and calibrate the tree of cliques by `"shafer-shenoy"` or `"hugin"`.
 
     `root` is a clique (its name or its variables), or a variable that stands for its smallest clique. `tree`
@@ -117,7 +117,7 @@ def junction_tree(
     name, plan = _CALIBRATIONS[scheme]
     planner = partial(plan, tree=cliques, root=top, maximise=maximise)
     maximised = tuple(model.variables) if maximise else ()
-    return Run(given, Method(name, planner, maximised, order=cliques.order, tree=cliques))
+    return CliqueRun(given, Method(name, planner, maximised, order=cliques.order, tree=cliques))
 
 
 def cutset_conditioning(

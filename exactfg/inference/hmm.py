@@ -21,6 +21,7 @@ from exactfg.inference.evaluator import check_budget, evaluate
 from exactfg.inference.queries import partition, query
 from exactfg.inference.run import Run
 from exactfg.inference.trellis import Trellis, read_step
+from exactfg.model.crf import CRF
 from exactfg.model.distribution import Distribution, Weights
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.hmm import HMM, check_length
@@ -48,7 +49,7 @@ def forward_backward(hmm: HMM, observations: Iterable[State | None]) -> "Forward
     return ForwardBackward(hmm, hmm.read(observations))
 
 
-def viterbi(model: HMM | LinearChain, observations: Iterable[State | None]) -> "Viterbi":
+def viterbi(model: HMM | CRF, observations: Iterable[State | None]) -> "Viterbi":
     """The likeliest path of hidden states in an HMM, or the best labels in a linear-chain CRF.
 
     Missing outputs are summed out, and so is the state X0 of an HMM that has one.

@@ -17,17 +17,17 @@ from exactfg.collector import collector_paused
 from exactfg.errors import ModelError, UnknownName, listing
 from exactfg.graphs.clique_tree import CliqueTree
 from exactfg.graphs.orders import Order
-from exactfg.inference.assignments import Best, Maximum
+from exactfg.inference.assignments import Assignment, Best, Maximum
 from exactfg.inference.backtracking import Backtracker
 from exactfg.inference.queries import joint_weights, posterior
 from exactfg.inference.workings import Workings, outline_of
-from exactfg.limits import check_cells
+from exactfg.limits import check_cells, check_memory, count_text
 from exactfg.model.distribution import Distribution, Weights
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, read_assignment
 from exactfg.model.shown import Shown
 from exactfg.model.variable import State, label
-from exactfg.plans.cost import Cost, count_enumeration, count_steps
+from exactfg.plans.cost import STEP_BYTES, Cost, count_enumeration, count_steps
 from exactfg.plans.steps import PARTITION, Case, Contract, Outline, Plan, Ref, Step, belief, message
 
 
@@ -167,6 +167,26 @@ class Run(Shown):
         self._require_maximising()
         return Best(self.given, self._method.map_of or tuple(self.given.unobserved), self._maximum)
 
+    def top(self, k: int) -> list[Assignment]:
+        """The `k` best possible assignments, best first, by backtracking through this run's tables.
+
+        >>> [each.weight for each in fg.junction_tree(fg.example("misconception"), maximise=True).top(2)]
+        [5000000, 1000000]
+        """
+        if not isinstance(k, int | np.integer) or k < 0:
+            raise ModelError(f"k must be a whole number from 0 up, and {k!r} is not.")
+        scope, best = self.best.variables, self.workings.raw(PARTITION)
+        count, ring = min(k, self._cells(scope)), self.workings.dividing_by(best.array.item())
+        check_memory(count * (STEP_BYTES + 100 * len(scope)), f"A list of {count_text(count)} assignments")
+        ranking = []
+        for found, top, bottom in self.backtracker().ranked(count):
+            positions = found | self.given.observed
+            weight = ring.quotient(
+                ring.multiply(best.array.item(), top), ring.multiply(best.denominator, bottom)
+            )
+            ranking.append(Assignment(self.given, {name: positions[name] for name in scope}, weight))
+        return ranking
+
     def backtracker(self) -> Backtracker:
         """The choices that lead from the best weight back to the assignments that reach it."""
         self.workings.raw(PARTITION)
@@ -186,7 +206,7 @@ class Run(Shown):
     def clamped(self, assignment: Mapping[str, State]) -> "Run":
         """The same algorithm with more evidence."""
         observed = self.given.observed | read_assignment(self.model, assignment, "assignment")
-        return Run(replace(self.given, observed=observed), self._method, self.workings.ring)
+        return type(self)(replace(self.given, observed=observed), self._method, self.workings.ring)
 
     def reading(self, scope: Scope) -> Ref | Contract | None:
         """Where the marginal of `scope` comes from: a table of the plan, a sum over one belief, or nowhere."""
@@ -302,10 +322,16 @@ class Run(Shown):
         return hash((self.model, self.method))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Run, (self.given, self._method)
+        return type(self), (self.given, self._method)
 
     def __repr__(self) -> str:
         return f"<Run of {self.method}: {self.cost}>"
+
+
+class CliqueRun(Run):
+    """A run on a junction tree, which always has its `tree`."""
+
+    tree: CliqueTree
 
 
 class MaxSum(NamedTuple):

@@ -16,7 +16,7 @@ from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords, read_assignment
 from exactfg.oracle.enumeration import enumeration
 from exactfg.plans.cost import Cost, count_enumeration
-from exactfg.questions.methods import MAXIMISING, Choices, method_name, run_for
+from exactfg.questions.methods import MAXIMISING, Choices, check_choices, method_name, run_for
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
 
@@ -70,7 +70,8 @@ def formula(
 def answer(model: FactorGraph, question: Question, **choices: Unpack[Choices]) -> Any:
     """What `ask` returns, with a symbolic number left as a `Formula`."""
     kind, variables = question.kind, question.variables
-    method = method_name(choices.get("method"))
+    method, is_free = method_name(choices.get("method")), all(each is None for each in choices.values())
+    check_choices(question, **choices)
     if kind == "independent":
         return bool(separated(model, *question.nodes))
     if kind == "blanket":
@@ -79,9 +80,9 @@ def answer(model: FactorGraph, question: Question, **choices: Unpack[Choices]) -
         return sympy.Integer(model.free_parameters)
     if question.inner is not None:
         return sympy.Integer(getattr(cost_of(model, question.inner, **choices), kind))
-    if kind == "top":
+    if kind == "top" and is_free:
         return top_k(model, question.count, *variables, **question.keywords)
-    if kind in ("P", "Z", "MPE", "MAP", "marginals") and all(choice is None for choice in choices.values()):
+    if kind in ("P", "Z", "MPE", "MAP", "marginals") and is_free:
         return _fast_answer(model, question)
     if kind in ("P", "Z", "max_marginal") and method == "enumeration":
         joint = enumeration(model, **question.keywords)
@@ -93,6 +94,8 @@ def answer(model: FactorGraph, question: Question, **choices: Unpack[Choices]) -
         return run.message(*question.nodes)
     if kind in ("MPE", "MAP"):
         return run.best
+    if kind == "top":
+        return run.top(question.count)
     if kind == "eliminate":
         if variables[-1] not in run.new_factors:
             raise ModelError(f"{variables[-1]} is observed, so it is not eliminated. Leave it out.")

@@ -1,6 +1,7 @@
 """The run of a textbook algorithm that answers a question."""
 
-from typing import Any, TypedDict, Unpack
+from collections.abc import Sequence
+from typing import Any, TypedDict, Unpack, cast
 
 from exactfg.errors import ModelError, UnknownName
 from exactfg.graphs.orders import OrderLike
@@ -25,6 +26,8 @@ _OTHER_NAMES = {
     "shafer-shenoy": "junction-tree",
 }
 MAXIMISING = ("MPE", "MAP", "top", "max_marginal", "max_message")
+_STRUCTURAL = ("independent", "blanket", "parameters")
+_ORDERED = ("eliminate", "width")
 
 
 class Choices(TypedDict, total=False):
@@ -35,15 +38,59 @@ class Choices(TypedDict, total=False):
     root: Any
 
 
+def _spelled(text: object) -> str:
+    key = str(text).lower().replace("_", "-").replace(" ", "-")
+    return _OTHER_NAMES.get(key, key)
+
+
 def method_name(text: object) -> str | None:
     """One of `METHODS` or "enumeration", however it is spelled. None if no method is named."""
     if not text:
         return None
-    key = str(text).lower().replace("_", "-").replace(" ", "-")
-    key = _OTHER_NAMES.get(key, key)
+    key = _spelled(text)
     if key not in (*METHODS, "enumeration"):
         raise UnknownName.among(text, (*METHODS, "enumeration"), "exact method")
     return key
+
+
+def check_choices(question: Question, **choices: Unpack[Choices]) -> None:
+    """Refuse a choice that a question has no use for. What a method needs of a run is left to `run_for`."""
+    method = choices.get("method")
+    method = method if method == "loopy" else method_name(method)
+    for name, choice in choices.items():
+        if reason := _refusal(question, name, choice):
+            raise ModelError(f"{reason} Leave out the {name}.")
+        if name != "method" and choice is not None and method in ("enumeration", "loopy"):
+            raise ModelError(f"{method} takes no {name}. Leave it out, or use junction-tree.")
+
+
+def shared_by(questions: Sequence[Question], **choices: Unpack[Choices]) -> list[Choices]:
+    """Each question's part of the choices for a whole sheet: those that can matter to it.
+
+    A choice that matters to none of them is kept, so that it is refused.
+    """
+    parts: list[dict[str, Any]] = [{} for _ in questions]
+    for name, choice in choices.items():
+        takes = [not _refusal(question, name, choice) for question in questions]
+        for part, wanted in zip(parts, takes, strict=True):
+            part[name] = choice if wanted or not any(takes) else None
+    return cast(list[Choices], parts)
+
+
+def _refusal(question: Question, name: str, choice: Any) -> str | None:
+    """Why a choice cannot matter to a question, if it cannot."""
+    if choice is None:
+        return None
+    if question.kind in _STRUCTURAL:
+        return f"{question} is read from the graph, with no algorithm."
+    if question.kind in _ORDERED and (name != "method" or _spelled(choice) != "elimination"):
+        return f"{question} is worked by elimination, in the order in which it names the variables."
+    return None
+
+
+def _is_marginal_map(question: Question) -> bool:
+    """Whether a question maximises over some variables, and sums out the rest."""
+    return question.kind in ("MAP", "top") and bool(question.variables)
 
 
 def method_for(model: FactorGraph, question: Question, **choices: Unpack[Choices]) -> str:
@@ -54,7 +101,7 @@ def method_for(model: FactorGraph, question: Question, **choices: Unpack[Choices
                 f"Enumeration does not work this {question.kind} question. Use another method, or name none."
             )
         return named
-    if question.kind in ("MAP", "eliminate", "width"):
+    if question.kind in _ORDERED or _is_marginal_map(question):
         return "elimination"
     if question.nodes:
         on_tree = all(isinstance(node, str) for node in question.nodes)
@@ -77,8 +124,8 @@ def run_for(model: FactorGraph, question: Question, **choices: Unpack[Choices]) 
         raise ModelError(f"{method} takes no order. Leave it out, or use elimination or junction-tree.")
     if root is not None and method in ("elimination", "cutset"):
         raise ModelError(f"{method} takes no root. Leave it out, or use sum-product or junction-tree.")
-    if kind in ("MAP", "eliminate", "width") and method != "elimination":
-        raise ModelError(f"{kind}(...) is worked by elimination. Use that method, or name none.")
+    if (kind in _ORDERED or _is_marginal_map(question)) and method != "elimination":
+        raise ModelError(f"{question} is worked by elimination. Use that method, or name none.")
     if (method == "max-product" and not maximise and kind != "marginals") or (
         method == "cutset" and maximise
     ):
@@ -88,11 +135,11 @@ def run_for(model: FactorGraph, question: Question, **choices: Unpack[Choices]) 
     if method == "elimination":
         if kind in ("marginals", "message", "max_message"):
             raise ModelError(f"Elimination does not answer {kind} questions. Ask P(A) or eliminate(A, B).")
-        if kind in ("eliminate", "width"):
+        if kind in _ORDERED:
             gone = {*asked, *question.evidence, *question.do}
             rest = [name for name in model.variables if name not in gone]
             return eliminate(model, *rest, order=asked, **keywords)
-        if kind == "MAP" or (kind == "top" and asked):
+        if _is_marginal_map(question):
             return eliminate(model, order=order, maximise=asked, **keywords)
         return eliminate(model, *asked, order=order, maximise=maximise, **keywords)
     if method == "cutset":

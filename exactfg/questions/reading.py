@@ -35,9 +35,7 @@ def read_question(
 
 def _read_text(model: Any, question: str, named: list[str]) -> tuple[FactorGraph, Question]:
     call = parse(question)
-    counted = call.left[0] if len(call.left) == 1 and isinstance(call.left[0], Call) else call
-    items = [*call.left, *call.right, *counted.left, *counted.right]
-    graph, seen = _as_graph(model, [*items, *named, *_also_needed(model, call)])
+    graph, seen = _as_graph(model, [*_items(call), *named, *_also_needed(model, call)])
     try:
         return graph, _Reader(graph, seen, question).question(call)
     except UnknownName:
@@ -47,6 +45,17 @@ def _read_text(model: Any, question: str, named: list[str]) -> tuple[FactorGraph
                 "'or' and no 'not': ask for the distribution, as in P(A, B), and add up its entries."
             ) from None
         raise
+
+
+def sequence_in(question: str) -> list[str] | None:
+    """The sequence in a question's `observe(...)`, if it has one."""
+    return _sequence(_items(parse(question)))
+
+
+def _items(call: Call) -> list[Any]:
+    """What is in the brackets of a question, and of the question whose operations it counts."""
+    counted = call.left[0] if len(call.left) == 1 and isinstance(call.left[0], Call) else call
+    return [*call.left, *call.right, *counted.left, *counted.right]
 
 
 def read_conditions(model: Any, texts: Iterable[str]) -> tuple[FactorGraph, Keywords]:
@@ -101,9 +110,9 @@ def _as_graph(model: Any, items: Sequence[Any]) -> tuple[FactorGraph, dict[str, 
     return found
 
 
-def _also_needed(model: Any, call: Call) -> list[str]:
+def _also_needed(chain: Any, call: Call) -> list[str]:
     """An HMM is unrolled only as far as it is named, and these questions reach further."""
-    chain, kind = getattr(model, "model", model), call.head.lower()  # A derivation wraps its model.
+    kind = call.head.lower()
     if kind not in ("blanket", "parameters") or not hasattr(chain, "as_graph"):
         return []
     if not hasattr(chain, "unroll"):

@@ -1,0 +1,112 @@
+"""A method, order or root is honoured or refused, and never passed over."""
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+
+import exactfg as fg
+from exactfg.cli.main import main
+from exactfg.questions.question import KINDS
+from tests.models import factor_graphs, with_keywords
+
+VOTING = fg.example("voting")
+QUESTIONS = {
+    "P": "P(Party)",
+    "MAP": "MAP(Party)",
+    "top": "top(2)",
+    "max_marginal": "max_marginal(Age)",
+    "message": "message(f_Age -> Age)",
+    "max_message": "max_message(f_Age -> Age)",
+    "eliminate": "eliminate(State, Age)",
+    "width": "width(State, Age)",
+    "independent": "independent(State, Age)",
+    "blanket": "blanket(Age)",
+}
+WAYS = [fg.ask, fg.write_up, lambda model, text, **choices: fg.check(model, text, "1", **choices)]
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_question_passes_over_a_choice_that_makes_no_sense(kind, way):
+    for method in (None, "enumeration", "loopy"):
+        for name in ("method", "order", "root"):
+            with pytest.raises(fg.ModelError):
+                way(VOTING, QUESTIONS.get(kind, kind), **{"method": method, name: "nonsense"})
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(
+    ("text", "choices", "cause"),
+    [
+        ("width(State, Age)", {"order": "min-fill"}, "in the order in which it names"),
+        ("eliminate(State, Age)", {"order": "Age, State"}, "Leave out the order"),
+        ("blanket(Age)", {"method": "hugin"}, "no algorithm"),
+        ("top(2)", {"method": "cutset"}, "does not answer top"),
+        ("top(2, Party)", {"method": "max-product"}, "worked by elimination"),
+        ("P(Party)", {"method": "enumeration", "root": "Age"}, "takes no root"),
+    ],
+)
+def test_a_choice_that_does_not_apply_says_why(way, text, choices, cause):
+    with pytest.raises(fg.ModelError, match=cause):
+        way(VOTING, text, **choices)
+
+
+@given(
+    with_keywords(factor_graphs(most=5)),
+    st.sampled_from(
+        [
+            ("", "elimination"),
+            ("", "junction-tree"),
+            ("", "hugin"),
+            ("", "max-product"),
+            (", x0", "elimination"),
+        ]
+    ),
+)
+def test_each_method_ranks_assignments_as_enumeration_does(drawn, way):
+    (model, keywords), (variables, method) = drawn, way
+    try:
+        found = fg.ask(model, f"top(6{variables})", method=method, **keywords)
+    except (fg.NotATree, fg.ImpossibleEvidence):
+        return
+    table = fg.enumeration(model, **keywords).weights(*found[0].assignment)
+    assert [each.weight for each in found] == sorted(filter(None, table.values()), reverse=True)[:6]
+    assert all(table[tuple(each.assignment.values())] == each.weight for each in found)
+    assert len({tuple(each.assignment.values()) for each in found}) == len(found)
+
+
+def test_the_best_few_of_some_variables_are_worked_by_summing_out_the_rest():
+    assert "Solution by variable elimination" in fg.write_up(VOTING, "top(2, Party)").markdown()
+
+
+def test_max_sum_gives_no_posterior_of_an_hmm():
+    with pytest.raises(fg.ModelError, match="does not answer P"):
+        fg.write_up(fg.example("umbrella"), "P(X1 | observe(yes))", method="max-sum")
+
+
+@pytest.mark.parametrize("command", ["query", "explain"])
+def test_an_option_for_a_sheet_must_matter_to_one_of_its_questions(command):
+    def run(*questions):
+        return CliRunner().invoke(main, [command, "voting", *questions, "--method", "hugin", "--root", "Age"])
+
+    assert run("parameters", "width(State, Age)", "P(Party)").exit_code == 0
+    refused = run("parameters", "width(State, Age)")
+    assert (refused.exit_code, "Leave out the method" in refused.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("explain voting Z --rounds 3", "is for --method loopy"),
+        ("marginals voting --rounds 3", "is for --method loopy"),
+        ("marginals voting --method loopy --root Age", "takes no root"),
+        ("explain voting Z --fragment --title T", "has no title"),
+        ("explain voting Z --fragment -o z.pdf", "whole document"),
+        ("draw voting independent(State,Age) --root Age -o z.svg", "no algorithm"),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(line, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(main, line.split())
+    assert (result.exit_code, cause in result.stderr) == (2, True)
