@@ -1,18 +1,41 @@
 """The conditions under which a symbolic result holds."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 
 from exactfg.algebra import forms, sparse
 from exactfg.algebra.generators import Generators
-from exactfg.algebra.numbers import rational
+from exactfg.algebra.numbers import is_negative, rational
+from exactfg.algebra.printing import exact_text
 from exactfg.algebra.real_roots import point_text
 from exactfg.algebra.signs import Signs
 from exactfg.algebra.sparse import Polynomial
 from exactfg.algebra.substitution import Substitution
 from exactfg.errors import ModelError
+
+
+class Rest(NamedTuple):
+    """What else a result knows of its model: the names of all symbols, and the entries that it did not need."""
+
+    names: frozenset[str]
+    entries: tuple[sympy.Expr, ...]
+
+    def after(self, image: Substitution) -> "Rest":
+        """What is left after a substitution. It is an error if an entry is then negative."""
+        values = [image.of(entry) for entry in self.entries]
+        for entry, value in zip(self.entries, values, strict=True):
+            if is_negative(value):
+                raise _negative(image, exact_text(entry))
+        new = {symbol.name for value in image.changes.values() for symbol in value.free_symbols}
+        return Rest(self.names | new, tuple([value for value in values if value.free_symbols]))
+
+
+def _negative(image: Substitution, entry: str) -> ModelError:
+    return ModelError(
+        f"The model has a negative entry at {image}, since {entry} is below 0 there. Choose other values."
+    )
 
 
 class Divisors:
@@ -21,14 +44,16 @@ class Divisors:
     If weights with symbols were `compared` on the way, the result holds only in the declared ranges.
     """
 
-    def __init__(self, signs: Signs, polynomials: tuple[Polynomial, ...], compared: bool = False) -> None:
-        self.signs, self.polynomials, self.compared = signs, polynomials, compared
+    def __init__(
+        self, signs: Signs, polynomials: tuple[Polynomial, ...], rest: Rest, compared: bool = False
+    ) -> None:
+        self.signs, self.polynomials, self.rest, self.compared = signs, polynomials, rest, compared
 
     def including(self, divisor: Polynomial) -> "Divisors":
         """These and one more."""
         if divisor.is_constant() or divisor in self.polynomials:
             return self
-        return Divisors(self.signs, (*self.polynomials, divisor), self.compared)
+        return Divisors(self.signs, (*self.polynomials, divisor), self.rest, self.compared)
 
     @cached_property
     def hold_everywhere(self) -> bool:
@@ -61,7 +86,7 @@ class Divisors:
         weights = [sparse.product(*image(weight)) for weight in self.signs.weights]
         signs = Signs(target, ranges, [weight for weight in weights if not target.is_constant(weight)])
         has_symbols = any(value.free_symbols for value in target.values)
-        left = Divisors(signs, tuple(target.divisors), self.compared and has_symbols)
+        left = Divisors(signs, tuple(target.divisors), self.rest.after(image), self.compared and has_symbols)
         for divisor in self.polynomials:
             value = target.reduced(image(divisor)[0])
             if not value or (target.is_constant(value) and signs.is_zero(value)):
@@ -72,10 +97,7 @@ class Divisors:
             left = left.including(value)
         for weight, value in zip(self.signs.weights, weights, strict=True):
             if target.is_constant(value) and signs.sign(value) == -1:
-                raise ModelError(
-                    f"The model has a negative entry at {image}, since {forms.brief(source, weight)} "
-                    "is below 0 there. Choose other values."
-                )
+                raise _negative(image, forms.brief(source, weight))
         return left
 
     def _check_ranges(self, image: Substitution) -> None:
@@ -98,12 +120,12 @@ class Divisors:
 
     def __reduce__(self) -> tuple[Any, ...]:
         packed = [list(map(sparse.terms, group)) for group in (self.signs.weights, self.polynomials)]
-        return _unpacked, (self.signs.generators, dict(self.signs.ranges), packed, self.compared)
+        return _unpacked, (self.signs.generators, dict(self.signs.ranges), packed, self.rest, self.compared)
 
 
-def _unpacked(generators: Generators, ranges: Any, packed: Any, compared: bool) -> Divisors:
+def _unpacked(generators: Generators, ranges: Any, packed: Any, rest: Rest, compared: bool) -> Divisors:
     weights, divisors = (tuple(generators.context.from_dict(dict(x)) for x in group) for group in packed)
-    return Divisors(Signs(generators, ranges, weights), divisors, compared)
+    return Divisors(Signs(generators, ranges, weights), divisors, rest, compared)
 
 
 def _is_never_zero(signs: Signs, polynomial: Polynomial) -> bool:

@@ -15,6 +15,7 @@ from exactfg.algebra.parameter import read_values
 from exactfg.algebra.printing import exact_text
 from exactfg.algebra.sparse import Polynomial
 from exactfg.algebra.substitution import Substitution
+from exactfg.errors import UnknownName
 
 
 def quotient(top: Polynomial, bottom: Polynomial, divisors: Divisors) -> Number:
@@ -90,14 +91,21 @@ class Quotient(Formula):
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> sympy.Expr:
         """The exact result with values in place of some or all symbols.
 
-        It is an error if the result then divides by 0, or an entry that it was computed from is negative. Only
-        `model.substitute` checks the whole model. A maximum is known only in the declared ranges.
+        It is an error if the result then divides by 0, or an entry of its model is negative. A maximum is known
+        only in the declared ranges.
         """
         return as_sympy(self.substitute(values, **named))
 
     def substitute(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Number:
         """The same as `at`, but a result that is not rational stays a formula, and keeps its conditions."""
-        image = Substitution(self._generators, read_values(values, named))
+        given, rest = read_values(values, named), self._divisors.rest
+        names = [str(name) for name in given]
+        # A spare name is harmless unless a symbol is left that it may have been meant for.
+        if any(symbol.name not in names for symbol in self.symbols):
+            for name in names:
+                if name not in rest.names:
+                    raise UnknownName.among(name, sorted(rest.names), "symbol", "The result's model")
+        image = Substitution(self._generators, given, rest.entries)
         if not image.changes:
             return self
         divisors = self._divisors.after(image)

@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpz_mpoly
 
 from exactfg.algebra import forms, sparse
-from exactfg.algebra.conditions import Divisors
+from exactfg.algebra.conditions import Divisors, Rest
 from exactfg.algebra.entries import Entries
 from exactfg.algebra.formula import complement, quotient
 from exactfg.algebra.generators import Generators
@@ -34,14 +34,17 @@ class Polynomials(Ring):
     an `int` or an `fmpz_mpoly`. `Table.bits` bounds the sum of the sizes of an element's coefficients.
     """
 
-    def __init__(self, tables: Iterable[Entries], parameters: Mapping[str, Parameter]) -> None:
-        pools = {id(entries): entries.pool for entries in tables if entries.numerators is None}
-        values = list(dict.fromkeys(as_sympy(entry.value) for pool in pools.values() for entry in pool))
-        self.generators = generators = Generators(values)
+    def __init__(
+        self, tables: Iterable[Entries], parameters: Mapping[str, Parameter], others: Iterable[Entries] = ()
+    ) -> None:
+        values, more = _distinct_values(tables), _distinct_values(others)
+        names = frozenset(symbol.name for value in values | more for symbol in value.free_symbols)
+        rest = Rest(names, tuple([value for value in more if value not in values and value.free_symbols]))
+        self.generators = generators = Generators(list(values))
         self.ratios = [generators.ratio(value) for value in values if not value.is_Rational]
         """The entries that are not rational."""
         self.signs = Signs.within(generators, parameters, self._weights())
-        self._divisors = Divisors(self.signs, tuple(generators.divisors))
+        self._divisors = Divisors(self.signs, tuple(generators.divisors), rest)
         self._cleared: dict[Any, tuple[Array, Polynomial, int]] = {}
         self._unsigned: list[Polynomial] = []
         self._memory = _Memory()
@@ -115,7 +118,9 @@ class Polynomials(Ring):
         sign = self.signs.sign(polynomial)
         if sign is not None:
             if not self._divisors.compared and not self.generators.is_constant(polynomial):
-                self._divisors = Divisors(self.signs, self._divisors.polynomials, compared=True)
+                self._divisors = Divisors(
+                    self.signs, self._divisors.polynomials, self._divisors.rest, compared=True
+                )
             return sign
         names = sorted(symbol.name for symbol in self.generators.symbols(polynomial))
         shown = forms.brief(self.generators, polynomial.primitive()[1])
@@ -231,6 +236,12 @@ class Polynomials(Ring):
 
         unsure = [(top, bottom) for top, bottom in self.ratios if not (is_plain(top) and is_plain(bottom))]
         return [top if is_plain(bottom) else sparse.product(top, bottom) for top, bottom in unsure]
+
+
+def _distinct_values(tables: Iterable[Entries]) -> dict[Any, None]:
+    """The values in those tables that are not all rational, in order."""
+    pools = {id(entries): entries.pool for entries in tables if entries.numerators is None}
+    return dict.fromkeys(as_sympy(entry.value) for pool in pools.values() for entry in pool)
 
 
 class _Memory:

@@ -8,11 +8,18 @@ from exactfg.algebra.parameter import Parameter
 from exactfg.algebra.ring import Ring
 
 
-def ring_for(tables: Iterable[Entries], parameters: Mapping[str, Parameter] | None = None) -> Ring:
-    """The simplest ring that holds all these tables. `parameters` gives the ranges of their symbols."""
+def ring_for(
+    tables: Iterable[Entries],
+    parameters: Mapping[str, Parameter] | None = None,
+    others: Iterable[Entries] = (),
+) -> Ring:
+    """The simplest ring that holds all these tables.
+
+    `parameters` gives the ranges of their symbols. A formula will refuse values that do not suit the `others`.
+    """
     symbolic = [entries for entries in tables if entries.numerators is None]
     if not symbolic:
         return Integers()
     from exactfg.algebra.polynomials import Polynomials
 
-    return Polynomials(symbolic, parameters or {})
+    return Polynomials(symbolic, parameters or {}, others)

@@ -1,7 +1,7 @@
 """Putting values, or other formulas, in place of the symbols of polynomials."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sympy
@@ -18,13 +18,18 @@ from exactfg.errors import ExactFGError, excerpt, listing
 
 
 class Substitution:
-    """The map from polynomials in `source` to ratios in `target`. Names that `source` lacks are passed over."""
+    """The map from polynomials in `source` to ratios in `target`.
 
-    def __init__(self, source: Generators, values: Mapping[Any, Any]) -> None:
+    It also serves for the symbols of some `other` expressions. Names that neither has are passed over.
+    """
+
+    def __init__(
+        self, source: Generators, values: Mapping[Any, Any], other: Iterable[sympy.Expr] = ()
+    ) -> None:
         by_name = {str(name): value for name, value in values.items()}
-        symbols = sorted({x for value in source.values for x in value.free_symbols}, key=str)
+        symbols = sorted({x for value in (*source.values, *other) for x in value.free_symbols}, key=str)
         self.changes = {x: as_sympy(read_entry(by_name[x.name]).value) for x in symbols if x.name in by_name}
-        images = [self._image(value) for value in source.values]
+        images = [self.of(value) for value in source.values]
         self.target = Generators(image for image in images if not image.is_Rational)
         self._rational = {at: fmpq(image.p, image.q) for at, image in enumerate(images) if image.is_Rational}
         self._others = {at: self.target.ratio(x) for at, x in enumerate(images) if not x.is_Rational}
@@ -58,7 +63,8 @@ class Substitution:
             bottom = sparse.product(bottom, sparse.power(self._others[at][1], degrees[at]))
         return sparse.composed(homogeneous, images), bottom
 
-    def _image(self, value: sympy.Expr) -> sympy.Expr:
+    def of(self, value: sympy.Expr) -> sympy.Expr:
+        """The image of an expression."""
         if value.is_Symbol or value.free_symbols.isdisjoint(self.changes):
             return self.changes.get(value, value)
         try:

@@ -5,7 +5,6 @@ from typing import NamedTuple, TypeVar
 
 from exactfg import limits
 from exactfg.algebra.ring import Ring
-from exactfg.algebra.rings import ring_for
 from exactfg.algebra.table import Scope, Table
 from exactfg.inference.evaluator import check_budget, evaluate
 from exactfg.inference.pruning import Pruned
@@ -38,7 +37,7 @@ class Solver:
     def __init__(self, pruned: Pruned, used: Sequence[int] | None = None, ring: Ring | None = None) -> None:
         scopes, entries, model = pruned.scopes, pruned.entries, pruned.given.model
         self.used = range(len(scopes)) if used is None else used
-        self.ring = ring or ring_for([entries[at] for at in self.used], model.parameters)
+        self.ring = ring or pruned.given.ring([entries[at] for at in self.used])
         self.tables = {at: pruned.table(at, self.ring) for at in self.used}
         bits = [0] * len(scopes)
         for at, table in self.tables.items():

@@ -8,7 +8,6 @@ import numpy as np
 
 from exactfg.algebra.numbers import Number
 from exactfg.algebra.ring import Ring
-from exactfg.algebra.rings import ring_for
 from exactfg.algebra.table import Scope, Table
 from exactfg.inference.evaluator import check_budget, evaluate
 from exactfg.limits import check_cells
@@ -30,7 +29,7 @@ class Workings:
     def __init__(self, given: Given, plan: Plan, ring: Ring | None = None) -> None:
         self.given, self.plan, self.outline = given, plan, outline_of(given)
         factors = [*given.model.factors, *given.soft.values()]
-        self.ring = ring or ring_for([factor.entries for factor in factors], given.model.parameters)
+        self.ring = ring or given.ring([factor.entries for factor in factors])
         self.tables: dict[Ref, Table] = {}
 
     def scope(self, ref: Ref) -> Scope:

@@ -9,9 +9,9 @@ import sympy
 
 from exactfg.algebra.entries import Entries
 from exactfg.algebra.entry import Entry, infinity, read_entry, read_value
-from exactfg.algebra.numbers import as_sympy
+from exactfg.algebra.numbers import as_sympy, is_negative
 from exactfg.algebra.parameter import read_values
-from exactfg.algebra.printing import entry_text
+from exactfg.algebra.printing import entry_text, exact_text
 from exactfg.algebra.rings import ring_for
 from exactfg.algebra.table import Array, Scope, Table
 from exactfg.errors import ExactFGError, ModelError, UnknownName, counted, listing
@@ -91,7 +91,7 @@ class Factor(Shown):
         numerators = self._entries.numerators
         if numerators is None or numerators.min() < 0:
             for entry in self._entries.pool:
-                if _is_negative(as_sympy(entry.value)):
+                if is_negative(as_sympy(entry.value)):
                     raise ModelError(
                         f"the entry {entry_text(entry)} is negative. Weights must be 0 or more; "
                         "for log weights, use Factor.from_log."
@@ -195,13 +195,15 @@ class Factor(Shown):
                 return entry
             try:
                 changed = read_entry(rebuilt(value, changes))
-                if _is_negative(as_sympy(changed.value)):
+                if is_negative(as_sympy(changed.value)):
                     raise ModelError(
                         f"the entry is {entry_text(changed)}, which is negative. Choose other values."
                     )
                 return changed
             except ExactFGError as error:
-                raise error.within(f"{self.title}, at these values of {entry_text(entry)}") from None
+                used = sorted(value.free_symbols & changes.keys(), key=str)
+                place = listing(f"{symbol} = {exact_text(changes[symbol])[:40]}" for symbol in used)
+                raise error.within(f"{self.title}, {entry_text(entry)} at {place}") from None
 
         return Factor(self._members(self._scope), self._entries.map(change), self._name) if changes else self
 
@@ -303,15 +305,6 @@ class Factor(Shown):
         weights = [as_sympy(ring.quotient(element, table.denominator)) for element in table.elements(keep)]
         members = {label(each): each for factor in factors for each in factor._members(factor.scope)}
         return Factor([members[name] for name in keep], Entries.flat(weights, table.aligned(keep).shape))
-
-
-def _is_negative(value: sympy.Expr) -> bool:
-    """sympy gives up on a constant that is very near 0, and ball arithmetic does not."""
-    if value.is_negative is None and not value.free_symbols:
-        from exactfg.algebra.balls import ball, can_enclose, proved_sign
-
-        return can_enclose(value) and proved_sign(lambda: ball(value), most=2**13) == -1
-    return bool(value.is_negative)
 
 
 def positions(variables: Sequence[Variable], states: Any) -> tuple[int, ...]:

@@ -1,9 +1,12 @@
 """What a question takes as given: evidence, soft evidence and interventions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
+from exactfg.algebra.entries import Entries
+from exactfg.algebra.ring import Ring
+from exactfg.algebra.rings import ring_for
 from exactfg.errors import ImpossibleEvidence, ModelError, UnknownName, excerpt, listing
 from exactfg.model.bayes_net import BayesNet
 from exactfg.model.factor import Factor, positions
@@ -69,6 +72,14 @@ class Given:
             if observed.setdefault(name, position) != position:
                 raise ModelError(f"{name} is set to one state and observed in another. Keep one of the two.")
         return cls(model.do(do or {}), model, observed, soft, tuple(forced))
+
+    def ring(self, tables: Iterable[Entries]) -> Ring:
+        """The ring for those of its tables that a question needs."""
+        return ring_for(tables, self.model.parameters, self._all_tables())
+
+    def _all_tables(self) -> Iterator[Entries]:
+        for factor in (*self.original.factors, *self.soft.values()):
+            yield factor.entries
 
     def states(self, positions: Mapping[str, int]) -> dict[str, State]:
         """An assignment of positions as one of states."""

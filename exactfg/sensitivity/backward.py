@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactfg.algebra.ring import Ring
-from exactfg.algebra.rings import ring_for
 from exactfg.algebra.table import Table
 from exactfg.inference.pruning import Pruned, ancestors
 from exactfg.inference.solver import Solver
@@ -39,7 +38,7 @@ class Gradient(NamedTuple):
 def ring_of(given: Given) -> Ring:
     """A ring for every table that bears on the total weight."""
     factors = [*_relevant(given), *given.soft.values()]
-    return ring_for([factor.entries for factor in factors], given.model.parameters)
+    return given.ring([factor.entries for factor in factors])
 
 
 def gradient(given: Given, ring: Ring) -> Gradient:
