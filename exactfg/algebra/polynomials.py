@@ -128,11 +128,11 @@ class Polynomials(Ring):
             raise UndecidedComparison(
                 f"Two weights differ by a multiple of {shown}, which cannot be told from 0. Simplify the entries."
             )
-        regions = ", or use .regions for the best assignment on each interval" * (len(names) == 1)
         raise UndecidedComparison(
             f"Which weight is larger depends on the sign of {shown}, and that is not known. Give "
-            f"{'values' if names[1:] else 'a value'} to {listing(names)}, as in "
-            f"model.substitute({{{names[0]!r}: 0.5}}){regions}."
+            f"{'values' if names[1:] else 'a value'} to {listing(names)}, with --set {names[0]}=VALUE or "
+            f"model.substitute({{{names[0]!r}: VALUE}}). Or leave just one symbol without a value, and see the "
+            "best assignment on each interval: `exactfg query` with MPE or MAP, or most_probable(...).regions."
         )
 
     def largest(self, rows: Array) -> Array:
