@@ -43,17 +43,23 @@ def top_k(model: FactorGraph, k: int, *variables: Any, **keywords: Unpack[Keywor
     >>> [each.weight for each in top_k(fg.example("misconception"), 3)]
     [5000000, 1000000, 300000]
     """
-    if not isinstance(k, Integral) or k < 0:
-        raise ModelError(f"k must be a whole number from 0 up, and {k!r} is not.")
     given = Given.of(model, **keywords)
     scope = given.scope(variables) or tuple(given.unobserved)
-    count = min(int(k), math.prod([model.sizes[name] for name in scope]))
-    check_memory(count * (STEP_BYTES + 100 * len(scope)), f"A list of {count_text(count)} assignments")
+    count = ranking_length(k, model, scope)
     search = Search(given, scope)
     return [
         Assignment(given, search.positions(found), search.weight(top, bottom))
         for found, top, bottom in search.backtracker.ranked(count)
     ]
+
+
+def ranking_length(k: int, model: FactorGraph, scope: Scope) -> int:
+    """The most assignments that the `k` best can hold. A `k` that is no count, or past the budget, is refused."""
+    if not isinstance(k, Integral) or k < 0:
+        raise ModelError(f"k must be a whole number from 0 up, and {k!r} is not.")
+    count = min(int(k), math.prod([model.sizes[name] for name in scope]))
+    check_memory(count * (STEP_BYTES + 100 * len(scope)), f"A list of {count_text(count)} assignments")
+    return count
 
 
 def maximum(given: Given, variables: Scope, ring: Ring | None = None) -> Maximum:

@@ -19,15 +19,16 @@ from exactfg.graphs.clique_tree import CliqueTree
 from exactfg.graphs.orders import Order
 from exactfg.inference.assignments import Assignment, Best, Maximum
 from exactfg.inference.backtracking import Backtracker
+from exactfg.inference.best import ranking_length
 from exactfg.inference.queries import joint_weights, posterior
 from exactfg.inference.workings import Workings, outline_of
-from exactfg.limits import check_cells, check_memory, count_text
+from exactfg.limits import check_cells
 from exactfg.model.distribution import Distribution, Weights
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, read_assignment
 from exactfg.model.shown import Shown
 from exactfg.model.variable import State, label
-from exactfg.plans.cost import STEP_BYTES, Cost, count_enumeration, count_steps
+from exactfg.plans.cost import Cost, count_enumeration, count_steps
 from exactfg.plans.steps import PARTITION, Case, Contract, Outline, Plan, Ref, Step, belief, message
 
 
@@ -173,11 +174,8 @@ class Run(Shown):
         >>> [each.weight for each in fg.junction_tree(fg.example("misconception"), maximise=True).top(2)]
         [5000000, 1000000]
         """
-        if not isinstance(k, int | np.integer) or k < 0:
-            raise ModelError(f"k must be a whole number from 0 up, and {k!r} is not.")
         scope, best = self.best.variables, self.workings.raw(PARTITION)
-        count, ring = min(k, self._cells(scope)), self.workings.dividing_by(best.array.item())
-        check_memory(count * (STEP_BYTES + 100 * len(scope)), f"A list of {count_text(count)} assignments")
+        count, ring = ranking_length(k, self.model, scope), self.workings.dividing_by(best.array.item())
         ranking = []
         for found, top, bottom in self.backtracker().ranked(count):
             positions = found | self.given.observed
