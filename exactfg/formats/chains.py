@@ -16,6 +16,7 @@ from exactfg.formats.tables import check_length
 from exactfg.formats.tree import Node
 from exactfg.limits import check_cells
 from exactfg.model.hmm import HMM, read_prefix
+from exactfg.model.hmm_tables import check_rows
 from exactfg.model.linear_chain import TABLES, LinearChain
 from exactfg.model.variable import Variable, label
 
@@ -25,11 +26,18 @@ _HMM_NAMING = {"hidden": "X", "observed": "Y", "start": "1"}
 
 def read_hmm(root: Node, reader: EntryReader, parameters: dict[str, Any]) -> HMM:
     """An HMM. Each table is lists in order, or mappings by name in which what is left out is 0."""
+    members = root.mapping("The HMM")
+    if "observations" in members and "outputs" in members:
+        raise members["observations"].error(
+            "A file holds a model and no observations. Give them in the question, as in MPE(observe(a, b))."
+        )
     fields = root.fields("The HMM", ["kind", "states", "outputs", *_HMM_TABLES], [*_HMM_NAMING, *COMMON_KEYS])
     states, outputs = _axis(fields, "states"), _axis(fields, "outputs")
     draft, tables = Draft(read=reader.weight), []
     for key, axes in zip(_HMM_TABLES, ([states], [states, states], [states, outputs]), strict=True):
         with fields[key].located():
+            if len(axes) > 1:
+                check_rows(key, states, [at for at, _ in _members(fields[key], states)])
             tables.append(_hmm_table(fields[key], axes, draft))
     naming: dict[str, Any] = {key: _prefix(fields[key]) for key in ("hidden", "observed") if key in fields}
     if "start" in fields:

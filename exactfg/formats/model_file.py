@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from exactfg.algebra.entry import infinity
 from exactfg.algebra.parameter import Parameter
 from exactfg.errors import UnknownName
 from exactfg.files import PathLike
@@ -92,7 +91,7 @@ def _read_parameter(name: str, node: Node, reader: EntryReader) -> Parameter:
         if "value" in fields:
             given["value"] = reader.signed(fields["value"].text(f"The value of {name}"))
         if "range" in fields:
-            given["range"] = [infinity(end) or end for end in fields["range"].texts(f"The range of {name}")]
+            given["range"] = fields["range"].texts(f"The range of {name}")
         return Parameter.read(label(name), given)
 
 

@@ -13,6 +13,7 @@ Traceback (most recent call last):
 exactfg.errors.ParseError: sheet.yaml:1: The points must be a list, such as [a, b], and '2' is not one.
 """
 
+import difflib
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -74,7 +75,8 @@ class Node:
         members, known = self.mapping(what), [*required, *optional]
         for key, member in members.items():
             if key not in known:
-                raise UnknownName.among(key, known, "key", what).at(member.file, member.line)
+                missing = [each for each in required if each not in members]
+                raise _unknown_key(key, known, missing, what).at(member.file, member.line)
         for key in required:
             if key not in members:
                 raise self.error(f"{what} lacks the key {key}. Add it; is the file cut off?")
@@ -104,6 +106,19 @@ class Node:
         else:
             found = f"it is a {'list' if isinstance(self.value, list) else 'mapping'}"
         return self.error(f"{what} must be {shape}, and {found}.")
+
+
+def _unknown_key(key: str, known: Sequence[str], missing: Sequence[str], what: str) -> UnknownName:
+    """Unless it is plainly a slip of the pen, a stray key more likely stands for one that is missing."""
+    if not missing or difflib.get_close_matches(key.casefold()[:100], known, cutoff=0.8):
+        return UnknownName.among(key, known, "key", what)
+    error = UnknownName.among(key, missing, "key", what)
+    if not error.nearest:
+        error.message = (
+            f"{what} has no key {excerpt(key)}. Did you mean {' or '.join(missing)}, which it lacks?"
+        )
+        error.nearest = tuple(missing)
+    return error
 
 
 def read(path: files.PathLike) -> Node:

@@ -205,7 +205,8 @@ class HMM(Shown):
         evidence = self.evidence(sequence or ())
         named: dict[str, set[int]] = {hidden: set(), observed: set()}
         pattern = re.compile(f"(?:f_)?({re.escape(hidden)}|{re.escape(observed)})(0|[1-9][0-9]*)")
-        for name in [*map(label, names), *evidence]:
+        mentioned = [*map(label, names), *evidence]
+        for name in mentioned:
             if match := pattern.fullmatch(name):
                 named[match[1]].add(int(match[2][:100]))
         if 0 in named[observed] or (start and 0 in named[hidden]):
@@ -215,8 +216,13 @@ class HMM(Shown):
             )
         if not sequence and not any(named.values()):
             example = listing(self.outputs[:2])
+            # A number is the k of `top`.
+            strays = [name for name in mentioned if not name.isdecimal()]
+            fault = (
+                f"The HMM has no variable {excerpt(strays[0])}" if strays else "An HMM has no fixed length"
+            )
             raise ModelError(
-                f"An HMM has no fixed length. Give the observations, as in MPE(observe({example})), "
+                f"{fault}. Give the observations, as in MPE(observe({example})), "
                 f"or name a step, as in P({hidden}3 | {observed}1={self.outputs[0]})."
             )
         length = max(1, len(sequence or ()), *named[hidden], *named[observed])

@@ -1,28 +1,30 @@
 """Reading and checking the tables of an HMM, which have a row for each current state."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from exactfg.algebra.entries import Entries
-from exactfg.errors import ExactFGError, ModelError
+from exactfg.errors import ExactFGError, ModelError, listing
 from exactfg.model.factor import Factor
 from exactfg.model.rows import normalised_rows, row_title
 from exactfg.model.variable import Variable
 
 
 def read_table(name: str, axes: list[Variable], table: Any) -> Factor:
-    """A table from lists, an array, a factor, or dicts by name in which what is left out is 0."""
+    """A table from lists, an array, a factor, or dicts by name in which an entry that is left out is 0."""
 
     def in_order(raw: Any, depth: int) -> Any:
         if depth == len(axes):
             return raw
         if isinstance(raw, Mapping):
-            row: list[Any] = [{} if depth + 1 < len(axes) else 0] * len(axes[depth])
+            row: list[Any] = [0] * len(axes[depth])
             for key, value in raw.items():
                 row[axes[depth].index(key)] = value
             raw = row
         return [in_order(item, depth + 1) for item in raw] if isinstance(raw, list | tuple) else raw
 
+    if isinstance(table, Mapping) and len(axes) > 1:
+        check_rows(name, axes[0], map(axes[0].index, table))
     try:
         if isinstance(table, Factor):
             table = table.over(
@@ -39,6 +41,17 @@ def read_table(name: str, axes: list[Variable], table: Any) -> Factor:
             f"{'a row for each state, with ' * (len(axes) - 1)}an entry for each {each}."
         )
     return Factor(axes, entries, name)
+
+
+def check_rows(name: str, states: Variable, listed: Iterable[int]) -> None:
+    """Refuse a table that leaves out the row of a state. `listed` are the positions of those that it has."""
+    try:
+        absent = sorted(set(range(len(states))).difference(listed))
+    except ExactFGError as error:
+        raise error.within(name) from None
+    if absent:
+        names = listing(states.labels[at] for at in absent)
+        raise ModelError(f"The {name} table has no row for {names}. Give each state a row that sums to 1.")
 
 
 def child_first(table: Factor) -> Factor:

@@ -74,4 +74,6 @@ def _complaint(cpt: Factor, row: Row, total: Value) -> str:
             )
     if type(total) is not Fraction:
         return f"{fault} A symbolic row must sum to 1 for all values of its symbols, as p and 1 - p do."
+    if abs(total - 1) > Fraction(1, 10):
+        return f"{fault} Correct the row."
     return f"{fault} Correct the row; write a repeating decimal as a fraction, such as 1/3."

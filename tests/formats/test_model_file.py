@@ -172,3 +172,26 @@ def test_the_schema_refuses_bad_files(validator, changes):
 def test_the_schema_knows_every_assumption(validator):
     names = validator.schema["properties"]["symbols"]["additionalProperties"]["propertyNames"]["enum"]
     assert names == ["name", *symbols.ASSUMPTIONS]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("outputs:", "observations:", r"h.yaml:3: .*Did you mean outputs, which it lacks\?"),
+        ("outputs:", "ouputs:", r"Did you mean outputs\?"),
+        ("outputs: [u, v]", "obsered: O", r"Did you mean observed\?"),
+        ("initial:", "observations: [u]\ninitial:", r"h.yaml:4: .*Give them in the question"),
+        (", b: [0, 1]}\nemission", "}\nemission", "h.yaml:5: The transition table has no row for b"),
+        ("emission: {a: [1, 0], ", "emission: {", "h.yaml:6: The emission table has no row for a"),
+        ("initial: [1, 0]", "initial: [0, 0]", r"sums to 0, not 1. Correct the row\.$"),
+        ("initial: [1, 0]", "initial: [0.33, 0.66]", "a repeating decimal"),
+    ],
+)
+def test_a_slip_in_an_hmm_file_is_named(old, new, message, tmp_path):
+    text = (
+        "kind: hmm\nstates: [a, b]\noutputs: [u, v]\ninitial: [1, 0]\n"
+        "transition: {a: [1, 0], b: [0, 1]}\nemission: {a: [1, 0], b: [0, 1]}\n"
+    )
+    (tmp_path / "h.yaml").write_text(text.replace(old, new))
+    with pytest.raises(fg.ExactFGError, match=message):
+        fg.load(tmp_path / "h.yaml")

@@ -64,7 +64,7 @@ def test_rows_that_are_nearly_one_give_one_notice():
     [
         ({"transition": [[0.7, 0.3], [0.7, 0.6]]}, "^The transition row of sun sums to 13/10, not 1"),
         ({"transition": [[0.7, 0.4], [0.3, 0.6]]}, "columns sum to 1, so it may be transposed"),
-        ({"transition": {"rain": [1, 0]}}, "The transition row of sun sums to 0"),
+        ({"transition": {"rain": [1, 0]}}, "The transition table has no row for sun"),
         ({"transition": {"snow": [1, 0]}}, "transition: .*no state 'snow'"),
         ({"transition": [["p", "q"], [0, 1]]}, "for all values of its symbols"),
         ({"initial": [1, 1]}, "^The initial distribution sums to 2"),
