@@ -15,6 +15,7 @@ from exactfg.formats import example, load, tree
 from exactfg.formats.model_file import check_format, model_from_node
 from exactfg.formats.tree import Node
 from exactfg.progress import track
+from exactfg.questions.reading import is_count
 
 if TYPE_CHECKING:
     from exactfg.derivations import Document
@@ -173,6 +174,8 @@ def _item(node: Node, number: int, defaults: dict[str, Any], model: Any, sources
             )
     own = _with_values(_model(fields["model"], sources) if "model" in fields else model, fields)
     question = fields["question"].text("The question")
+    if "initial" not in fields and not is_count(question):
+        options.pop("initial", None)  # At the top of the file it is meant for the counts alone.
     return Item(label, question, points or Fraction(0), options, node.line, own, "points" in fields)
 
 

@@ -14,7 +14,7 @@ from exactfg.checking.outcomes import CHANCE_DIGITS, Outcome, outcomes
 from exactfg.checking.problem import ASSIGNMENTS, MESSAGES, Problem
 from exactfg.checking.verdict import Verdict
 from exactfg.errors import ExactFGError, ParseError, UnknownName
-from exactfg.questions.methods import Choices, check_choices, method_name
+from exactfg.questions.methods import Choices, check_choices, check_initial, method_name
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
 
@@ -81,6 +81,7 @@ class Checker:
         choices = Choices(method=options.get("method"), order=options.get("order"), root=options.get("root"))
         graph, asked = read_question(model, question)
         check_choices(asked, **choices)
+        check_initial(asked, options.get("initial", False))
         if method_name(choices["method"]) == "enumeration" and asked.inner is None:
             choices["method"] = None  # It changes the count of operations, and no other answer.
         self.problem = Problem(graph, asked, choices, options.get("initial", False))

@@ -31,24 +31,27 @@ def command(
     For those others, an HMM needs --steps, and a CRF its input, as in -e 'observe(dogs, bark)'.
     """
     from exactfg import files
-    from exactfg.errors import ExactFGError
+    from exactfg.errors import ExactFGError, notify
     from exactfg.formats.extensions import content
 
-    data = content(_unrolled(open_model(model, values), steps, evidence), out)
+    graph, seen = _unrolled(open_model(model, values), steps, evidence)
+    data = content(graph, out)
     # A file that was typed or drawn holds comments and a layout, which no conversion brings back.
     if not force and os.path.isfile(out) and files.read_bytes(out) not in (b"", data):
         raise ExactFGError("The file holds something else. Give another name, or add --force.").at(out)
     files.write(out, data)
+    if seen:
+        notify(f"A file holds no evidence, so the sequence sets only its length. {_advice(graph, seen, out)}")
 
 
-def _unrolled(model: Any, steps: int | None, evidence: tuple[str, ...]) -> Any:
-    """The factor graph of an HMM or a CRF if the options ask for one, and otherwise the model."""
-    from exactfg.errors import ModelError, listing, notify
+def _unrolled(model: Any, steps: int | None, evidence: tuple[str, ...]) -> tuple[Any, dict[str, Any]]:
+    """The model, or its factor graph if the options ask for one, and the evidence that a file will not hold."""
+    from exactfg.errors import ModelError
 
     if steps and (evidence or not hasattr(model, "unroll")):
         raise ModelError("--steps is for an HMM with no observations. Leave it out.")
     if not evidence:
-        return model.unroll(steps) if steps else model
+        return model.unroll(steps) if steps else model, {}
     if not hasattr(model, "as_graph"):
         raise ModelError("A file holds a model and no evidence. Leave out -e, which is for an HMM or a CRF.")
 
@@ -56,9 +59,20 @@ def _unrolled(model: Any, steps: int | None, evidence: tuple[str, ...]) -> Any:
 
     sequence = read_sequence(evidence) or []
     if not hasattr(model, "unroll"):
-        return model.given(sequence)
-    if seen := [f"{name}={state}" for name, state in model.evidence(sequence).items()]:
-        notify(
-            f"A file holds no evidence, so the sequence sets only its length. Ask it given {listing(seen)}."
-        )
-    return model.unroll(len(sequence))
+        return model.given(sequence), {}
+    return model.unroll(len(sequence)), model.evidence(sequence)
+
+
+def _advice(graph: Any, seen: dict[str, Any], out: str) -> str:
+    """The evidence in the terms of the file that was written."""
+    from exactfg.errors import listing
+    from exactfg.formats.extensions import has_names
+    from exactfg.formats.numbered import numbers_of
+    from exactfg.questions.grammar import quoted
+
+    if has_names(out):
+        return f"Ask it given {', '.join(f'{quoted(name)}={quoted(state)}' for name, state in seen.items())}."
+    numbers = numbers_of(graph)
+    settings = (f"{numbers[name]}={graph.variable(name).index(state)}" for name, state in seen.items())
+    key = listing(f"{name} is {number}" for name, number in numbers.items())
+    return f"Ask it given {', '.join(settings)}. In this file {key}".rstrip(".") + "."

@@ -50,7 +50,7 @@ def command(
     from exactfg.questions.answers import answer
     from exactfg.questions.methods import run_for
     from exactfg.questions.question import Question
-    from exactfg.questions.reading import read_conditions, read_sequence
+    from exactfg.questions.reading import read_conditions, read_sequence, with_conditions
 
     format_of(output)
     latex = options.latex_names(labels, "--label")
@@ -59,9 +59,7 @@ def command(
     opened = options.open_model(model, values)
     worked = choices["method"] or choices["root"]
     if question is not None:
-        if evidence:
-            raise ModelError("Put the evidence in the question, as in P(A | B=b), and leave out -e.")
-        picture = draw(_answer(opened, question, choices), kind, labels=latex)
+        picture = draw(_answer(opened, with_conditions(question, evidence), choices), kind, labels=latex)
     elif kind == "trellis":
         picture = draw(opened, kind, labels=latex, observations=read_sequence(evidence), steps=steps)
     elif not (evidence or worked or kind == "bars"):

@@ -17,7 +17,11 @@ from exactfg.cli import options
 @options.rounds_option
 @options.set_option
 @click.option(
-    "--vary", multiple=True, metavar="ENTRY", help="Derive the answer's slope in this entry. Repeatable."
+    "--vary",
+    multiple=True,
+    metavar="ENTRY",
+    help="Derive the answer's slope in this entry, or its range in this symbol. With a constraint, tune it. "
+    "Repeatable.",
 )
 @click.option("--title", metavar="TEXT", help="The heading of the document.")
 @click.option(
@@ -61,11 +65,13 @@ def command(
 
     \b
     exactfg explain voting "P(Voting | Favorite=Trump)" -o solution.tex
+    exactfg explain asia "P(bronc=yes) >= 1/2" -o tuning.html
     """
     from exactfg.cli.output import echo, together
     from exactfg.derivations import explain, write_up
     from exactfg.derivations.document import FORMATS
     from exactfg.files import format_of
+    from exactfg.questions.comparisons import split_constraint
 
     is_pdf = output is not None and FORMATS[format_of(output, FORMATS)] == "pdf"
     if keywords["fragment"] and is_pdf:
@@ -76,14 +82,17 @@ def command(
     latex = options.latex_names(names, "--name")
     opened = options.open_model(model, values)
     choices = {key: keywords.pop(key) for key in ("method", "order", "root")}
-    if vary:
-        from exactfg.sensitivity import derivatives
-
+    found = None
+    if vary or any(map(split_constraint, questions)):
         if len(questions) > 1 or any(choices.values()):
-            raise click.UsageError("--vary takes one question, and no --method, --order or --root.")
-        document = explain(derivatives(opened, questions[0]), *vary, names=latex, **keywords)
+            what = "--vary takes one question" if vary else "A constraint takes no other question"
+            raise click.UsageError(f"{what}, and no --method, --order or --root.")
+        found, entries = _sensitivity(opened, questions[0], [name.strip() for name in vary])
+        document = explain(found, *entries, names=latex, **keywords)
+        found = None if entries else found
     else:
-        document = write_up(opened, *questions, rounds=rounds, names=latex, **choices, **keywords)
+        turns = rounds if choices["method"] == "loopy" else None
+        document = write_up(opened, *questions, rounds=turns, names=latex, **choices, **keywords)
     if output is None:
         click.echo(document.latex(), nl=False)
         return
@@ -91,8 +100,33 @@ def command(
     if keywords["worksheet"]:
         click.echo(f"Wrote the worksheet {output}.", err=True)
         return
-    echo(together([_answered(opened, text.strip(), choices) for text in questions]))
+    if found is None:
+        echo(together([_answered(opened, text.strip(), choices) for text in questions]))
+    else:
+        echo(repr(found))
     click.echo(f"Wrote {output}. {_checked(document.checks, len(questions), choices['method'])}", err=True)
+
+
+def _sensitivity(model: Any, text: str, moving: list[str]) -> tuple[Any, list[str]]:
+    """The result that a constraint or `--vary` asks to have explained, and the entries that go with it."""
+    from exactfg.cli.sensitivity_reports import own_symbols, say_nominal, tuned
+    from exactfg.questions.comparisons import split_constraint
+    from exactfg.questions.reading import read_question
+    from exactfg.sensitivity import answer_range, derivatives, stable_range
+
+    if split_constraint(text):
+        return tuned(model, text, moving), []
+    graph, question = read_question(model, text)
+    likeliest = question.kind in ("MPE", "MAP") or (
+        question.kind == "P" and question.variables and not question.event
+    )
+    if not own_symbols(graph, moving) and not likeliest:
+        return derivatives(graph, question), moving
+    if len(set(moving)) > 1:
+        raise click.UsageError("A range is for one symbol or entry at a time. Give --vary once.")
+    found = (stable_range if likeliest else answer_range)(graph, question, moving[0])
+    say_nominal(dict(found.sweep.fixed))
+    return found, []
 
 
 def _answered(model: Any, text: str, choices: dict[str, Any]) -> str:

@@ -37,15 +37,11 @@ def command(
     from exactfg.cli import output
     from exactfg.questions.answers import answer
     from exactfg.questions.methods import shared_by
-    from exactfg.questions.reading import read_conditions, read_question
+    from exactfg.questions.reading import read_question, with_conditions
 
     opened = options.open_model(model, values)
-    asked = [(text.strip(), *read_question(opened, text)) for text in questions]
-    if evidence:
-        given = [
-            read_question(graph, each, **read_conditions(graph, evidence)[1]) for _, graph, each in asked
-        ]
-        asked = [(str(question), graph, question) for graph, question in given]
+    texts = [with_conditions(text.strip(), evidence) for text in questions]
+    asked = [(text, *read_question(opened, text)) for text in texts]
     parts = shared_by([question for _, _, question in asked], **choices)
     answers = [
         answer(graph, question, **part) for (_, graph, question), part in zip(asked, parts, strict=True)

@@ -1,6 +1,6 @@
 """What `exactfg sensitivity` prints for each kind of question, as text and as JSON."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,17 +10,17 @@ from exactfg.errors import ModelError, TooLarge, UndecidedComparison, listing, n
 from exactfg.files import format_of
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.questions.answers import answer
+from exactfg.questions.comparisons import split_constraint
 from exactfg.questions.question import Question
 from exactfg.questions.reading import read_question
-from exactfg.sensitivity import AnswerRange, Change, Derivatives, StableRange, tune, vary
+from exactfg.sensitivity import AnswerRange, Change, Derivatives, StableRange, Tuning, tune, vary
 from exactfg.sensitivity.cells import cell_name, read_cell
-from exactfg.sensitivity.constraints import split_constraint
 from exactfg.sensitivity.ranges import range_over
 from exactfg.sensitivity.spans import number_text
 from exactfg.sensitivity.stability import stable_over
 from exactfg.sensitivity.sweeps import Sweep
 from exactfg.sensitivity.targets import for_each_state
-from exactfg.sensitivity.varying import at_nominal, with_symbols
+from exactfg.sensitivity.varying import at_nominal, nominal_values, with_symbols
 
 Report: TypeAlias = tuple[str, Callable[[], dict[str, Any]]]
 """The text, and a way to make the JSON."""
@@ -80,14 +80,35 @@ def _derivatives(model: FactorGraph, question: Question, request: Request) -> Re
     return text, lambda: data(results[0])
 
 
+def tuned(model: Any, constraint: str, moving: Iterable[str]) -> Tuning:
+    """`tune`, with a notice of the symbols that keep their nominal values."""
+    found = tune(model, constraint, *map(str.strip, moving))
+    if others := [name for name, _ in found.fixed if found.named != (name,)]:
+        hint = f" To tune a symbol, add --vary {others[0]}." * (not found.named)
+        notify(f"Tuning uses the nominal values of {listing(others)}.{hint}")
+    return found
+
+
+def own_symbols(model: FactorGraph, moving: Iterable[str]) -> list[str]:
+    """Those values of `--vary` that are symbols of the model. The rest are entries."""
+    own = [name.strip() for name in moving if "(" not in name]
+    for name in own:
+        if name not in model.symbols:
+            symbols = f", or one of {listing(model.symbols)}" * bool(model.symbols)
+            raise ModelError(f"{name} is not an entry. Give one such as P(A=a | B=b) or f1(A=a){symbols}.")
+    return own
+
+
+def say_nominal(used: Mapping[str, Any]) -> None:
+    """A notice of the values that stand in for symbols, if any do."""
+    if used:
+        notify(f"Using the nominal values {listing(f'{n} = {exact_text(v)}' for n, v in used.items())}.")
+
+
 def _tuning(model: Any, constraint: str, request: Request) -> Report:
     if request.plot is not None or request.between:
         raise ModelError("A constraint has no plot and no --between. For those, give the question alone.")
-    found, top = tune(model, constraint, *map(str.strip, request.entries)), request.top or None
-    fixed = [name for name, each in model.parameters.items() if each.value is not None]
-    if others := [name for name in fixed if found.named != (name,)]:
-        hint = f" To tune a symbol, add --vary {others[0]}." * (not found.named)
-        notify(f"Tuning uses the nominal values of {listing(others)}.{hint}")
+    found, top = tuned(model, constraint, request.entries), request.top or None
 
     def row(change: Change) -> dict[str, Any]:
         numbers = {"value": _optional(change.nominal), "change": _optional(change.change)}
@@ -108,11 +129,7 @@ def _formula(model: FactorGraph, question: Question, request: Request) -> Report
         raise ModelError(
             "A plot shows one varied entry. Give --vary once, or not at all for a tornado chart."
         )
-    own = [name.strip() for name in request.entries if "(" not in name]
-    for name in own:
-        if name not in model.symbols:
-            symbols = f", or one of {listing(model.symbols)}" * bool(model.symbols)
-            raise ModelError(f"{name} is not an entry. Give one such as P(A=a | B=b) or f1(A=a){symbols}.")
+    own = own_symbols(model, request.entries)
     model, question = _at_nominal(model, question, own)
     entries = [cell_name(model, read_cell(model, text)) for text in request.entries if "(" in text]
     named = {symbol.name: entry for entry, symbol in with_symbols(model, entries, None)}
@@ -188,7 +205,5 @@ def _optional(number: Any) -> dict[str, Any] | None:
 
 
 def _at_nominal(model: FactorGraph, question: Question, keep: Any = ()) -> tuple[FactorGraph, Question]:
-    used = {name: p.value for name, p in model.parameters.items() if p.value is not None and name not in keep}
-    if used:
-        notify(f"Using the nominal values {listing(f'{n} = {exact_text(v)}' for n, v in used.items())}.")
+    say_nominal(nominal_values(model, keep))
     return at_nominal(model, question, keep)

@@ -1,9 +1,13 @@
 """An answer as a function of one entry, which the write-ups of derivatives and tuning both derive."""
 
+import re
+from collections.abc import Sequence
+
 import sympy
 
 from exactfg.derivations.numerals import Numeral
-from exactfg.derivations.pages.blocks import Line, Side, Step, say
+from exactfg.derivations.opening import describe_model
+from exactfg.derivations.pages.blocks import Line, Side, Step, listed, say
 from exactfg.derivations.pages.formulas import (
     ABOUT,
     BLANK,
@@ -12,6 +16,7 @@ from exactfg.derivations.pages.formulas import (
     PLUS,
     THIN,
     Tex,
+    flat,
     fraction,
 )
 from exactfg.derivations.questions import Task, method_name, solve
@@ -34,6 +39,21 @@ def entry_name(sheet: Sheet, model: FactorGraph, text: str) -> Tex:
     name, positions = read_cell(model, text)
     factor, given = model.factor(name), Given.of(model)
     return sheet.notation.factor(given, factor, given.states(dict(zip(factor.scope, positions, strict=True))))
+
+
+def describe_at_nominal(
+    sheet: Sheet, model: FactorGraph, question: Question, fixed: Sequence[tuple[str, sympy.Expr]]
+) -> None:
+    """The section on a model, with the values that stand in its tables in place of symbols."""
+    sheet.meet(name for name, _ in fixed)
+    describe_model(sheet, model, question.evidence)
+    if fixed:
+        values = [(sheet.notation.name(name), EQUALS, sheet.numerals.shown(x, 60).cell) for name, x in fixed]
+        kept = (
+            "symbols are held at their nominal values" if fixed[1:] else "symbol is held at its nominal value"
+        )
+        sheet.say(f"{'These' if fixed[1:] else 'One'} {kept}, in the tables and in all that follows: {{}}.",
+                  listed(values, 500))  # fmt: skip
 
 
 def work_question(sheet: Sheet, model: FactorGraph, question: Question, heading: str) -> None:
@@ -96,10 +116,12 @@ def _through_two_points(sheet: Sheet, name: str, a: sympy.Expr, b: sympy.Expr, t
     working = Numeral(("(", at_1.tex, MINUS, at_0.operand, ")", THIN, t, PLUS, at_0.operand))
     rough = any(number.rounded or number.left_out for number in (at_0, at_1, slope))
     result = Numeral(line, rounded=at_0.rounded or slope.rounded).side
+    # With symbols the difference may not simplify, and then the working is the result.
+    is_same = len({re.sub(r"\s|\\left|\\right", "", flat(each.tex)) for each in (working, result)}) == 1
     return [
         Line(f"{name}(0)", (at_0.side,)),
         Line(f"{name}(1)", (at_1.side,)),
-        Line(f"{name}({t})", (result,) if rough or b == 0 else (working.side, result)),
+        Line(f"{name}({t})", (result,) if rough or b == 0 or is_same else (working.side, result)),
     ]
 
 

@@ -26,11 +26,14 @@ from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given
 from exactfg.plans.steps import PARTITION, Ref
 from exactfg.questions.answers import cost_of
-from exactfg.questions.methods import MAXIMISING, Choices, check_choices, method_for, run_for
+from exactfg.questions.methods import MAXIMISING, Choices, check_choices, check_initial, method_for, run_for
 from exactfg.questions.question import Question
 
 GRAPH_ONLY = ("independent", "blanket", "parameters", "width", "multiplications", "additions")
 """The kinds of question that need no numbers."""
+
+ROUNDS = 5
+"""Of loopy propagation, unless a number is given."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Task:
     method: str | None = None
     order: Any = None
     root: Any = None
-    rounds: int = 5
+    rounds: int | None = None
     initial: bool = False
     """For a count of operations: products start from 1, and sums from 0."""
     model: Any = None
@@ -52,10 +55,10 @@ class Task:
     """For an HMM or a linear-chain CRF: the step of each hidden variable."""
 
     @classmethod
-    def read(cls, raw: Any, rounds: int) -> "Task":
+    def read(cls, raw: Any) -> "Task":
         """Text, or a dict with `question`."""
         if not isinstance(raw, Mapping):
-            return cls(raw, rounds=rounds)
+            return cls(raw)
         known = [each.name for each in fields(cls)][:-1]
         for key in raw:
             if key not in known:
@@ -65,7 +68,7 @@ class Task:
                 f"{excerpt(raw)} has no question. Write it as {{'question': 'P(A)', 'points': 2}}."
             )
         own = {key: value for key, value in raw.items() if value is not None}
-        keywords: dict[str, Any] = {"question": None, "rounds": rounds} | own
+        keywords: dict[str, Any] = {"question": None} | own
         return cls(**keywords)
 
     def under(self, sheet: Choices) -> "Task":
@@ -115,6 +118,9 @@ def solve(sheet: Sheet, model: FactorGraph, question: Question, task: Task) -> N
             "The model has no variables, so there is nothing to maximise over. Ask Z for its weight."
         )
     check_choices(question, **task.choices)
+    check_initial(question, task.initial)
+    if task.rounds is not None and task.way != "loopy":
+        raise ModelError("rounds is for the method loopy. Name that method, or leave it out.")
     given = Given.of(model, **asked.keywords)
     describe_evidence(sheet, given, uses_letter(sheet, given, question))
     if kind == "independent":
@@ -141,7 +147,8 @@ def solve(sheet: Sheet, model: FactorGraph, question: Question, task: Task) -> N
             raise ModelError(
                 "Loopy propagation gives the belief of one variable at a time. Ask P(A), or marginals."
             )
-        loopy(sheet, loopy_propagation(model, task.rounds, **question.keywords), names)
+        rounds = ROUNDS if task.rounds is None else task.rounds
+        loopy(sheet, loopy_propagation(model, rounds, **question.keywords), names)
     else:
         solve_by(sheet, _run(model, question, task), question, logs=task.way == "max-sum")
 

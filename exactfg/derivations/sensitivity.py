@@ -8,6 +8,7 @@ import sympy
 
 from exactfg.derivations.curves import (
     WORKED,
+    describe_at_nominal,
     entry_name,
     function_lines,
     linear_form,
@@ -17,7 +18,7 @@ from exactfg.derivations.curves import (
 )
 from exactfg.derivations.maxima import assignment, regions
 from exactfg.derivations.numerals import Numeral, arithmetic, divided, quotient
-from exactfg.derivations.opening import describe_evidence, describe_model, meet
+from exactfg.derivations.opening import describe_evidence, meet
 from exactfg.derivations.pages.blocks import Line, Paragraph, Side, Text, say
 from exactfg.derivations.pages.formulas import (
     ABOUT,
@@ -61,10 +62,17 @@ def explain_sensitivity(sheet: Sheet, result: Any, entries: Sequence[str]) -> No
         writers[type(result)](sheet, result)
 
 
-def _open(sheet: Sheet, model: FactorGraph, question: Question, template: str, *more: Tex | Text) -> None:
+def _open(
+    sheet: Sheet,
+    model: FactorGraph,
+    question: Question,
+    template: str,
+    *more: Tex | Text,
+    fixed: Sequence[tuple[str, sympy.Expr]] = (),
+) -> None:
     meet(sheet, model)
     sheet.add(Paragraph(say(template, wanted(sheet, model, question), *more), "Question."))
-    describe_model(sheet, model, question.evidence)
+    describe_at_nominal(sheet, model, question, fixed)
 
 
 def derivatives(sheet: Sheet, found: Derivatives, entries: Sequence[str]) -> None:
@@ -143,7 +151,14 @@ def _moving(sheet: Sheet, sweep: Sweep) -> Tex:
 def answer_range(sheet: Sheet, found: AnswerRange) -> None:
     """The answer as a formula, its derivative, and its extremes."""
     sweep, numerals = found.sweep, sheet.numerals
-    _open(sheet, sweep.model, sweep.question, "Over what range does {} move with {}?", _moving(sheet, sweep))
+    _open(
+        sheet,
+        sweep.model,
+        sweep.question,
+        "Over what range does {} move with {}?",
+        _moving(sheet, sweep),
+        fixed=sweep.fixed,
+    )
     work_question(sheet, sweep.model, sweep.question, "The answer as a formula")
     sheet.heading("The range", 1)
     t = sheet.notation.name(sweep.symbol.name)
@@ -182,6 +197,7 @@ def stable_range(sheet: Sheet, found: StableRange) -> None:
         "Consider {}. How far can {} move from {} before it changes?",
         _moving(sheet, sweep),
         value,
+        fixed=sweep.fixed,
     )
     if names:
         work_question(sheet, sweep.model, replace(asked, kind="Z"), "The weight of each state")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from exactfg.derivations.curves import (
     WORKED,
+    describe_at_nominal,
     entry_name,
     function_lines,
     linear_form,
@@ -11,7 +12,7 @@ from exactfg.derivations.curves import (
     start_entry,
     work_question,
 )
-from exactfg.derivations.opening import describe_model, meet
+from exactfg.derivations.opening import meet
 from exactfg.derivations.pages.blocks import Line, Paragraph, Step, say
 from exactfg.derivations.pages.formulas import (
     EQUALS,
@@ -43,16 +44,16 @@ def tuning(sheet: Sheet, found: Tuning) -> None:
     moving = say(" or ".join(["{}"] * len(found.named)) or "a single entry", *map(name, found.named))
     asked = say("{} gives {}{}?", moving, wanted(sheet, model, question), ("{}", aim[0], goal.tex))
     sheet.add(Paragraph(say("Which value of " if sweeps else "Which change to ") + asked, "Question."))
-    describe_model(sheet, model, question.evidence)
+    describe_at_nominal(sheet, model, question, sweeps[0].fixed if sweeps else found.fixed)
     changes = [] if sheet.blank else found[: sheet.extent.rows // 3]
     for sweep in sweeps:
         if sweep is not sweeps[0]:
             meet(sheet, sweep.model)
-            describe_model(sheet, sweep.model, question.evidence)
+            describe_at_nominal(sheet, sweep.model, question, sweep.fixed)
         _tuned_symbol(sheet, found, sweep, aim)
     if len(sweeps) < len(found.named) or not sweeps:
         if sweeps:
-            describe_model(sheet, found.model, question.evidence)
+            describe_at_nominal(sheet, found.model, question, found.fixed)
         _tuned_entries(sheet, found, [each for each in changes if each.entry not in found.sweeps], aim)
     sheet.heading("Answer")
     spans = [span_of(sheet, span, name(change.entry)) for change in changes for span in change.spans]

@@ -132,14 +132,15 @@ def write_up(
     method: str | None = None,
     order: Any = None,
     root: Any = None,
-    rounds: int = 5,
+    rounds: int | None = None,
     **options: Unpack[Keywords],
 ) -> Document:
     """One solution sheet for some questions, which refers back to what it has already derived.
 
     A question is text, or a dict with `question` and any of `label`, `points`, `method`, `order`, `root`,
     `rounds`, a `model` of its own and, for a count of operations, `initial`.
-    Besides the exact methods, `method` may be max-sum, enumeration or loopy. The options are:
+    Besides the exact methods, `method` may be max-sum, enumeration or loopy, which runs for 5 `rounds`
+    unless told otherwise. The options are:
 
         title       the heading of the document
         detail      "brief" (no numbers substituted), "normal", or "full" (far less is abridged)
@@ -158,14 +159,19 @@ def write_up(
     raw = [each for item in questions for each in (item if isinstance(item, list | tuple) else [item])]
     if not raw:
         raise ModelError("There is no question to write up. Give one, as in write_up(model, 'P(A | B=b)').")
-    tasks = [Task.read(each, rounds) for each in raw]
+    tasks = [Task.read(each) for each in raw]
     asked = [_read(model if task.model is None else task.model, task) for task in tasks]
     parts = shared_by([each.question for each in asked], method=method, order=order, root=root)
-    _answer(
-        sheet,
-        model,
-        [each._replace(task=each.task.under(part)) for each, part in zip(asked, parts, strict=True)],
-    )
+    tasks = [each.task.under(part) for each, part in zip(asked, parts, strict=True)]
+    # As with any choice, rounds that no question takes are kept, so that they are refused.
+    is_taken = any(task.way == "loopy" for task in tasks)
+    tasks = [
+        replace(task, rounds=rounds)
+        if task.rounds is None and (task.way == "loopy" or not is_taken)
+        else task
+        for task in tasks
+    ]
+    _answer(sheet, model, [each._replace(task=task) for each, task in zip(asked, tasks, strict=True)])
     return sheet.finish()
 
 

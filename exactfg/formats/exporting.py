@@ -21,7 +21,7 @@ _KEEP = "save it as .yaml or .json, which hold everything"
 def numeric_graph(model: Any, title: str) -> FactorGraph:
     """The model, if it is a factor graph with numbers for entries."""
     if not isinstance(model, FactorGraph):
-        raise ModelError(f"{title} holds factor graphs only. {_as_graph_advice(model)}, or {_KEEP}.")
+        raise ModelError(f"{title} cannot hold {_as_graph_advice(model)}, or {_KEEP}.")
     if model.symbols:
         raise ModelError(
             f"{title} holds numbers only, and the model has the symbols {listing(model.symbols)}. "
@@ -33,18 +33,22 @@ def numeric_graph(model: Any, title: str) -> FactorGraph:
 
 
 def _as_graph_advice(model: Any) -> str:
+    """What the model is, and how to make a graph of it."""
     if hasattr(model, "unroll"):
-        return "Give the HMM a length, with hmm.unroll(3) or --steps 3"
+        return "an HMM, which has no fixed length. Give it one, with hmm.unroll(3) or --steps 3"
     if hasattr(model, "given"):
-        return "Give the CRF an input, with crf.given(x) or -e 'observe(dogs, bark)'"
-    return "Give a FactorGraph or a BayesNet"
+        return "a CRF, whose graph depends on its input. Give it one, with crf.given(x) or -e 'observe(dogs, bark)'"
+    return "this kind of model. Give a FactorGraph or a BayesNet"
 
 
 def numeric_net(model: Any, title: str) -> BayesNet:
     """The model, if it is a Bayes net with numbers for entries."""
     if not isinstance(model, BayesNet) and not hasattr(model, "unroll"):
+        other = (
+            ".uai" if isinstance(model, FactorGraph) else ".uai with an input, as in -e 'observe(dogs, bark)'"
+        )
         raise ModelError(
-            f"{title} holds Bayes nets only, and this model has no arrows. Use .uai, or {_KEEP}."
+            f"{title} holds Bayes nets only, and this model has no arrows. Use {other}, or {_KEEP}."
         )
     return cast(BayesNet, numeric_graph(model, title))
 

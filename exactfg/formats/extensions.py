@@ -125,6 +125,11 @@ def example(name: str) -> Any:
     return load(paths[key])
 
 
+def has_names(path: files.PathLike) -> bool:
+    """Whether a file's format keeps the names of variables and states. The others number them."""
+    return MODULES[_extension(path)] not in ("uai", "libdai")
+
+
 def check_path(path: object) -> None:
     """Refuse anything but a path, such as an open file."""
     if not isinstance(path, str | os.PathLike):

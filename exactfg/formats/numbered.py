@@ -29,9 +29,14 @@ class NumberedDraft(Draft):
         self.declare(str(number), list(map(str, range(size))), place)
 
 
+def numbers_of(model: FactorGraph) -> dict[str, int]:
+    """The number under which each variable is written."""
+    return {name: number for number, name in enumerate(model.variables)}
+
+
 def numbering(model: FactorGraph, title: str) -> dict[str, int]:
-    """The number under which each variable is written, with a notice if that loses any name."""
-    numbers = {name: number for number, name in enumerate(model.variables)}
+    """`numbers_of` the model, with a notice if that loses any name."""
+    numbers = numbers_of(model)
     if any(
         name != str(numbers[name]) or variable.labels != tuple(map(str, range(len(variable))))
         for name, variable in model.variables.items()

@@ -122,6 +122,22 @@ def parse(text: str, start: str = "question") -> Any:
         ) from None
 
 
+def written(item: Any) -> str:
+    """A parsed question, or an item in one, in a spelling that reads back as itself.
+
+    >>> written(parse("P( A|'B 1'==b,do(C=c) )"))
+    'P(A | B 1=b, do(C=c))'
+    """
+    if isinstance(item, str):
+        return quoted(item)
+    if isinstance(item, Setting | Edge):
+        return ("=" if isinstance(item, Setting) else " -> ").join(map(written, item))
+    if isinstance(item, Group):
+        return "{" + ", ".join(map(quoted, item.names)) + "}"
+    left, right = (", ".join(map(written, side)) for side in (item.left, item.right))
+    return f"{item.head}({left} | {right})" if right else f"{item.head}({left})"
+
+
 def quoted(name: object) -> str:
     """A name as a question must spell it."""
     text = str(name)

@@ -64,6 +64,14 @@ def check_choices(question: Question, **choices: Unpack[Choices]) -> None:
             raise ModelError(f"{method} takes no {name}. Leave it out, or use junction-tree.")
 
 
+def check_initial(question: Question, initial: bool) -> None:
+    """Refuse the other way of counting operations for a question that counts none."""
+    if initial and question.inner is None:
+        raise ModelError(
+            f"initial is for multiplications(...) and additions(...), and {question} is neither. Leave it out."
+        )
+
+
 def shared_by(questions: Sequence[Question], **choices: Unpack[Choices]) -> list[Choices]:
     """Each question's part of the choices for a whole sheet: those that can matter to it.
 

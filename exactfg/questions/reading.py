@@ -9,10 +9,15 @@ from exactfg.errors import ModelError, ParseError, UnknownName, excerpt
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given, Keywords, unary_factor
 from exactfg.model.variable import State, label
-from exactfg.questions.grammar import Call, Edge, Group, Setting, parse
+from exactfg.questions.comparisons import split_constraint
+from exactfg.questions.grammar import Call, Edge, Group, Setting, parse, written
 from exactfg.questions.question import KINDS, Question
 
 _HEADS = {kind.lower(): kind for kind in KINDS} | {"pr": "P", "prob": "P", "separated": "independent"}
+
+_COUNTS = ("multiplications", "additions")
+_NEED_NO_BAR = ("Z", "MPE", "marginals")
+_CONDITIONS = ("observe", "do", "likelihood")
 
 _LOGIC = re.compile(r"!=|[~¬≠∧∨]|&&| & |\b(and|or|not) ")
 
@@ -34,7 +39,8 @@ def read_question(
 
 
 def _read_text(model: Any, question: str, named: list[str]) -> tuple[FactorGraph, Question]:
-    call = parse(question)
+    call = _parsed(question)
+    _known_kind(model, call)
     graph, seen = _as_graph(model, [*_items(call), *named, *_also_needed(model, call)])
     try:
         return graph, _Reader(graph, seen, question).question(call)
@@ -47,27 +53,83 @@ def _read_text(model: Any, question: str, named: list[str]) -> tuple[FactorGraph
         raise
 
 
+def _parsed(question: str) -> Call:
+    if parts := split_constraint(question):
+        raise ParseError(
+            f"{excerpt(question)} is a constraint, and a question is needed here, such as {parts[0]}. For the "
+            "changes that meet it, give it alone to tune, `exactfg sensitivity` or `exactfg explain`."
+        )
+    call: Call = parse(question)
+    return call
+
+
+def _kind(call: Call) -> str | None:
+    return _HEADS.get(call.head.lower().replace("-", "_"))
+
+
+def _known_kind(model: Any, call: Call) -> str:
+    if kind := _kind(call):
+        return kind
+    if call.head in getattr(model, "variables", ()):
+        raise ParseError(f"{call.head} is a variable. For its distribution, ask P({call.head}).")
+    raise UnknownName.among(call.head, KINDS, "kind of question")
+
+
+def is_count(question: str) -> bool:
+    """Whether a question asks for a number of operations."""
+    return _kind(Call(question.partition("(")[0].strip())) in _COUNTS
+
+
+def with_conditions(question: str, texts: Iterable[str]) -> str:
+    """The question with more conditions written inside it. They help to decide the graph of an HMM or a CRF.
+
+    >>> with_conditions("P(X2)", ["observe(yes, no)"]), with_conditions("Z", ["A=1", "B=0"])
+    ('P(X2 | observe(yes, no))', 'Z(A=1, B=0)')
+    """
+
+    def extended(call: Call) -> Call:
+        if inner := _counted(call):
+            return call._replace(left=(extended(inner),))
+        if _kind(call) in _NEED_NO_BAR and not call.right:
+            return call._replace(left=(*call.left, *more))
+        return call._replace(right=(*call.right, *more))
+
+    more = _conditions(texts)
+    return written(extended(_parsed(question))) if more else question
+
+
 def sequence_in(question: str) -> list[str] | None:
     """The sequence in a question's `observe(...)`, if it has one."""
     return _sequence(_items(parse(question)))
 
 
+def _counted(call: Call) -> Call | None:
+    """The question whose operations a question counts, if that is written with brackets."""
+    inner = call.left[0] if _kind(call) in _COUNTS and len(call.left) == 1 else None
+    return inner if isinstance(inner, Call) and _kind(inner) not in _COUNTS else None
+
+
 def _items(call: Call) -> list[Any]:
-    """What is in the brackets of a question, and of the question whose operations it counts."""
-    counted = call.left[0] if len(call.left) == 1 and isinstance(call.left[0], Call) else call
-    return [*call.left, *call.right, *counted.left, *counted.right]
+    """What is in the brackets of a question, or of the question whose operations it counts."""
+    inner = _counted(call)
+    return [*(_items(inner) if inner else call.left), *call.right]
+
+
+def _conditions(texts: Iterable[str]) -> list[Any]:
+    return [item for text in texts for item in parse(text, "conditions")]
 
 
 def read_conditions(model: Any, texts: Iterable[str]) -> tuple[FactorGraph, Keywords]:
     """The factor graph and the keywords for texts such as `A=1, do(B=0)`."""
-    items = [item for text in texts for item in parse(text, "conditions")]
+    items = _conditions(texts)
     graph, seen = _as_graph(model, items)
     return graph, _Reader(graph, seen, "the evidence").conditioned(Question("marginals"), items).keywords
 
 
 def read_sequence(texts: Iterable[str]) -> list[str] | None:
     """The sequence in conditions that hold `observe(...)` alone. None if there are no conditions."""
-    items = [item for text in texts for item in parse(text, "conditions")]
+    items = _conditions(texts)
+    _check_spelling(items)
     if not all(map(_is_observe, items)):
         raise ParseError("The evidence here is one sequence, as in -e 'observe(a, b, a)'.")
     return _sequence(items)
@@ -101,7 +163,16 @@ def _sequence(items: Sequence[Any]) -> list[str] | None:
     return list(sequences[0])
 
 
+def _check_spelling(items: Iterable[Any]) -> None:
+    for item in items:
+        if isinstance(item, Call) and item.head.lower() not in _CONDITIONS:
+            error = UnknownName.among(item.head, _CONDITIONS, "kind of condition")
+            if error.nearest:
+                raise error
+
+
 def _as_graph(model: Any, items: Sequence[Any]) -> tuple[FactorGraph, dict[str, State]]:
+    _check_spelling(items)
     if not hasattr(model, "as_graph"):
         if any(map(_is_observe, items)):
             raise ModelError("observe(...) is for an HMM or a CRF. Here, give evidence as VARIABLE=STATE.")
@@ -148,21 +219,13 @@ class _Reader:
         self.model, self.seen, self.text = model, seen, text
 
     def question(self, call: Call) -> Question:
-        kind = _HEADS.get(call.head.lower().replace("-", "_"))
-        if kind is None:
-            if call.head in self.model.variables:
-                raise ParseError(f"{call.head} is a variable. For its distribution, ask P({call.head}).")
-            raise UnknownName.among(call.head, KINDS, "kind of question")
+        kind = _known_kind(self.model, call)
         left, right = list(call.left), list(call.right)
         misfit = ParseError(f"Cannot read {excerpt(self.text)}. Write it like {KINDS[kind]}.")
-        if kind in ("multiplications", "additions"):
+        if kind in _COUNTS:
             inner = left[0] if left else "marginals"
             inner = Call(inner) if isinstance(inner, str) else inner
-            if (
-                len(left) > 1
-                or not isinstance(inner, Call)
-                or inner.head.lower() in ("multiplications", "additions")
-            ):
+            if len(left) > 1 or not isinstance(inner, Call) or _kind(inner) in _COUNTS:
                 raise misfit
             return Question(kind, inner=self.question(inner._replace(right=(*inner.right, *right))))
         if kind in ("independent", "blanket") and not self.seen:
@@ -193,7 +256,7 @@ class _Reader:
                 raise misfit
             question = replace(question, event=self.assignment(rest, {}))
             self.scope([*question.variables, *question.event])
-        elif kind in ("Z", "MPE", "marginals"):
+        elif kind in _NEED_NO_BAR:
             right = rest + right
         elif rest:
             raise misfit

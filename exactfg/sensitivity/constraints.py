@@ -1,6 +1,5 @@
 """A constraint on an answer, and the values of one entry or one symbol at which it holds."""
 
-import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,18 +8,14 @@ import sympy
 from exactfg.algebra import sparse
 from exactfg.algebra.printing import exact_text
 from exactfg.algebra.real_roots import Point, between
-from exactfg.errors import ParseError, UndecidedComparison, excerpt
+from exactfg.errors import UndecidedComparison
 from exactfg.inference.regions import cut_at, is_among, sign_at
-from exactfg.questions.grammar import parse
+from exactfg.questions.comparisons import SIGNS
 from exactfg.questions.question import Question
 from exactfg.sensitivity.scalars import alike, exported, sign, tidied
 from exactfg.sensitivity.slopes import Line
 from exactfg.sensitivity.spans import Span
 from exactfg.sensitivity.sweeps import Curve, Sweep
-
-_SIGNS = {">=": (0, 1), "<=": (-1, 0), ">": (1,), "<": (-1,), "=": (0,)}
-_SPELLINGS = {"≥": ">=", "≤": "<=", "==": "="}
-_PARTS = re.compile(r"(.*[^<>=≥≤!])([<>=≥≤!]+)([^<>=≥≤!]*)", re.DOTALL)
 
 
 class Constraint(NamedTuple):
@@ -33,34 +28,10 @@ class Constraint(NamedTuple):
     @property
     def signs(self) -> tuple[int, ...]:
         """The signs of answer - target at which it holds."""
-        return _SIGNS[self.relation]
+        return SIGNS[self.relation]
 
     def __str__(self) -> str:
         return f"{self.question} {self.relation} {exact_text(self.target)}"
-
-
-def split_constraint(text: str) -> tuple[str, str, str] | None:
-    """The question, relation and target in a text. None if it compares nothing."""
-    match = _PARTS.fullmatch(text) if isinstance(text, str) else None
-    # A state may hold these signs too, so the text before them must be a whole question.
-    if not match or not match[1].rstrip().endswith((")", "Z", "z")) or _parses(text):
-        return None
-    if not _parses(match[1]):
-        if ")" in match[3] and match[3].count(")") > match[3].count("("):
-            return None
-        parse(match[1])
-    relation = _SPELLINGS.get(match[2], match[2])
-    if relation not in _SIGNS or not match[3].strip():
-        raise ParseError(f"Cannot read {excerpt(text)}. End it with >=, <=, >, < or =, and then a number.")
-    return match[1].strip(), relation, match[3].strip()
-
-
-def _parses(text: str) -> bool:
-    try:
-        call = parse(text)
-    except ParseError:
-        return False
-    return bool(call.left or call.right) or not re.search("[<>≥≤!]", call.head)
 
 
 def solve_line(line: Line, wanted: Constraint, upper: sympy.Expr) -> Span | None:

@@ -28,7 +28,9 @@ try:
     import matplotlib
     from matplotlib.figure import Figure
 except ImportError:
-    raise ExactFGError("Plots need matplotlib. Install it with: pip install matplotlib") from None
+    raise ExactFGError(
+        "Plots need matplotlib, which is the extra exactfg[plot]. Add it with: pip install matplotlib"
+    ) from None
 
 if TYPE_CHECKING:
     from exactfg.sensitivity.results import Derivatives

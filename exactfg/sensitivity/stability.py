@@ -84,7 +84,8 @@ def stable_over(sweep: Sweep, value: Any = None) -> StableRange:
     if start is None:
         raise ModelError(
             f"{sweep.name} has no nominal value to start from. Give one under `parameters` in the model, "
-            "or with value=... For all intervals, use most_probable(...).regions."
+            "or in Python with value=... For all intervals, ask `exactfg query` for MPE or MAP, or use "
+            "most_probable(...).regions."
         )
     given = Given.of(sweep.model, **question.keywords)
     found = regions(given, (*question.variables, *question.event) or tuple(given.unobserved))

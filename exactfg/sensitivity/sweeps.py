@@ -23,17 +23,18 @@ from exactfg.questions.reading import read_question
 from exactfg.sensitivity.cells import cell_name, read_cell
 from exactfg.sensitivity.scalars import difference, sign
 from exactfg.sensitivity.spans import Span
-from exactfg.sensitivity.varying import at_nominal, needs_values, vary, with_symbols
+from exactfg.sensitivity.varying import at_nominal, needs_values, nominal_values, vary, with_symbols
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """`model` has nominal values for the other symbols. `name` is the symbol's, or that of its entry."""
+    """`model` has the values in `fixed` for the other symbols. `name` is the symbol's, or that of its entry."""
 
     model: FactorGraph
     question: Question
     symbol: sympy.Symbol
     name: str
+    fixed: tuple[tuple[str, sympy.Expr], ...] = ()
 
     @classmethod
     def of(cls, model: Any, question: str | Question, symbol: Any = None, interval: Any = None) -> "Sweep":
@@ -51,11 +52,11 @@ class Sweep:
             graph = vary(graph, title, symbol)
         if (name := label(symbol)) not in graph.symbols:
             raise UnknownName.among(name, graph.symbols, "symbol", "The model")
-        moving = graph.symbols[name]
+        moving, fixed = graph.symbols[name], tuple(nominal_values(graph, [name]).items())
         graph, asked = at_nominal(graph, asked, keep=[name])
         if interval is not None:
             graph = _narrowed(graph, name, interval)
-        return cls(graph, asked, moving, title or name)
+        return cls(graph, asked, moving, title or name, fixed)
 
     @property
     def nominal(self) -> sympy.Expr | None:

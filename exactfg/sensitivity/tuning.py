@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 import sympy
 
@@ -16,16 +16,17 @@ from exactfg.model.given import Keywords
 from exactfg.model.shown import Shown, text_table
 from exactfg.model.variable import label
 from exactfg.questions.answers import answer
+from exactfg.questions.comparisons import split_constraint
 from exactfg.questions.reading import read_question
 from exactfg.sensitivity.cells import Cell, cell_name, cell_names, listed_cells, read_cell
-from exactfg.sensitivity.constraints import Constraint, solve_curve, solve_line, split_constraint
+from exactfg.sensitivity.constraints import Constraint, solve_curve, solve_line
 from exactfg.sensitivity.results import ROWS_SHOWN
 from exactfg.sensitivity.scalars import constant, difference, exported, ordering, sign
 from exactfg.sensitivity.slopes import Slopes
 from exactfg.sensitivity.spans import Span, Spanning, number_text
 from exactfg.sensitivity.sweeps import Sweep
 from exactfg.sensitivity.targets import check_one_number
-from exactfg.sensitivity.varying import at_nominal, needs_values
+from exactfg.sensitivity.varying import at_nominal, needs_values, nominal_values
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,8 +65,9 @@ class Change(Spanning):
         return f"<{self.entry}: {start}{self.text(exact=False)}>"
 
 
+# As a `Sequence[Change]`, a strict type checker would refuse `name in tuning`.
 @dataclass(frozen=True, repr=False, eq=False)
-class Tuning(Sequence[Change], Shown):
+class Tuning(Sequence[Any], Shown):
     """A `Change` for each entry or symbol that can meet `constraint` alone, smallest first.
 
     Index it by rank or by name. Of a row of two only the first entry is listed, and either can be looked up.
@@ -84,7 +86,18 @@ class Tuning(Sequence[Change], Shown):
     named: tuple[str, ...] = ()
     """The entries and symbols that were tried, if not all entries were."""
     sweeps: dict[str, Sweep] = field(default_factory=dict)
+    fixed: tuple[tuple[str, sympy.Expr], ...] = ()
+    """The nominal values that `model` has in place of symbols."""
 
+    def __iter__(self) -> Iterator[Change]:
+        return iter(self.changes)
+
+    @overload
+    def __getitem__(self, key: int | str) -> Change: ...
+    @overload
+    def __getitem__(self, key: slice) -> list[Change]: ...
+    @overload
+    def __getitem__(self, key: sympy.Symbol) -> Change: ...
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str | sympy.Symbol):
             return list(self.changes[key]) if isinstance(key, slice) else self.changes[key]
@@ -185,7 +198,8 @@ def tune(net: Any, constraint: str, *moving: Any, **keywords: Unpack[Keywords]) 
     sizes = [_room(*each) if holds else each[0].change for each in found]
     keys = ordering([sympy.S.Zero if size is None else size for size in sizes], by_size=True)
     ranks = sorted(range(len(found)), key=lambda at: (sizes[at] is None, keys[at]))
-    return Tuning(model, wanted, now, holds, tuple(found[at][0] for at in ranks), tuple(named), sweeps)
+    changes, fixed = tuple(found[at][0] for at in ranks), tuple(nominal_values(graph).items())
+    return Tuning(model, wanted, now, holds, changes, tuple(named), sweeps, fixed)
 
 
 def _present(model: FactorGraph, wanted: Constraint) -> sympy.Expr | None:

@@ -118,9 +118,14 @@ def _nominal(model: FactorGraph, value: sympy.Expr) -> sympy.Expr | None:
     return None if found.free_symbols or not found.is_finite else found
 
 
+def nominal_values(model: FactorGraph, keep: Collection[str] = ()) -> dict[str, sympy.Expr]:
+    """The nominal value of each symbol that has one, except those in `keep`."""
+    return {n: p.value for n, p in model.parameters.items() if p.value is not None and n not in keep}
+
+
 def at_nominal(model: Model, question: Question, keep: Collection[str] = ()) -> tuple[Model, Question]:
     """A model and a question with the nominal value for each symbol that has one, except those in `keep`."""
-    values = {n: p.value for n, p in model.parameters.items() if p.value is not None and n not in keep}
+    values = nominal_values(model, keep)
     if not values:
         return model, question
     likelihood = {name: factor.substitute(values) for name, factor in question.likelihood.items()}

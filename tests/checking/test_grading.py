@@ -241,3 +241,9 @@ def test_the_sheet_counts_by_the_convention_of_the_grades():
     Path("homework.yaml").write_text(HOMEWORK.read_text().replace("initial: no", "initial: yes"))
     assert scores(fg.grade("homework.yaml", {"a": {"Q5": 8}})) == [Fraction(1, 2)]
     assert "multiplications} & = 8" in Assignment.load("homework.yaml").solutions().latex()
+
+
+def test_a_convention_at_the_top_of_the_file_reaches_the_counts_alone():
+    Path("homework.yaml").write_text(HOMEWORK.read_text().replace("    initial: no\n", "") + "initial: yes\n")
+    assert scores(fg.grade("homework.yaml", {"a": {"Q5": 8}})) == [Fraction(1, 2)]
+    assert "multiplications} & = 8" in Assignment.load("homework.yaml").solutions().latex()

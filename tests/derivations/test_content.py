@@ -230,9 +230,8 @@ def test_a_worksheet_is_the_same_whatever_the_numbers(normalise):
         "max_marginal(A)",
         "message(f1 -> B)",
     ]
-    questions += [
-        {"question": "marginals", "method": way, "rounds": 2} for way in ("hugin", "cutset", "loopy")
-    ]
+    questions += [{"question": "marginals", "method": way} for way in ("hugin", "cutset")]
+    questions += [{"question": "marginals", "method": "loopy", "rounds": 2}]
     questions += ["eliminate(A)", {"question": "MPE", "method": "max-sum"}]
 
     def sheet(first, second):

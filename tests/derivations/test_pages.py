@@ -53,7 +53,8 @@ def test_each_case_compiles_under_each_method(case):
             changed = model.replace(name, asked["replace"]["table"])
         fresh = [each for each in methods if each not in unfit and (asked["ask"], each) not in seen]
         for method in fresh or [None]:
-            sheets.setdefault(changed, []).append({"question": text, "method": method, "rounds": 2})
+            rounds = 2 if method == "loopy" else None
+            sheets.setdefault(changed, []).append({"question": text, "method": method, "rounds": rounds})
             seen.add((asked["ask"], method))
     documents = [fg.write_up(each, sorted(questions, key=str)) for each, questions in sheets.items()]
     assert sum(check_arithmetic(document.latex()) for document in documents)

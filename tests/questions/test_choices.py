@@ -110,3 +110,21 @@ def test_an_option_that_would_do_nothing_is_refused(line, cause, tmp_path, monke
     monkeypatch.chdir(tmp_path)
     result = CliRunner().invoke(main, line.split())
     assert (result.exit_code, cause in result.stderr) == (2, True)
+
+
+def test_rounds_and_initial_are_refused_where_they_cannot_matter():
+    model = fg.example("triangle")
+    for question, options, message in (
+        ("P(A)", {"rounds": 3}, "rounds is for"),
+        ({"question": "P(A)", "rounds": 3}, {}, "rounds is for"),
+        ({"question": "P(A)", "initial": True}, {}, "initial is for"),
+    ):
+        with pytest.raises(fg.ModelError, match=message):
+            fg.write_up(model, question, **options)
+    with pytest.raises(fg.ModelError, match="initial is for"):
+        fg.check(model, "Z", 1, initial=True)
+
+
+def test_the_rounds_of_a_sheet_go_to_its_loopy_questions():
+    sheet = fg.write_up(fg.example("triangle"), "Z", {"question": "P(A)", "method": "loopy"}, rounds=2)
+    assert "after 2 rounds" in sheet.latex()
