@@ -149,7 +149,7 @@ def _only_symbol(tables: Sequence[Entries], everything: Sequence[Entries]) -> sy
     if len(symbols) > 1:
         raise UndecidedComparison(
             f"Regions need just one symbol, and here are {listing(sorted(map(str, symbols)))}. "
-            "Give values to all but one, with model.substitute(...)."
+            "Give values to all but one, with --set SYMBOL=VALUE or model.substitute(...)."
         )
     return symbols.pop()
 
