@@ -35,9 +35,12 @@ def rotate(tree: Tree) -> None:
                 above |= {node: join for join in (top, inner) for node in join.below}
                 waiting |= dict.fromkeys([above.get(top, top), top, inner])
                 break
-    joins = [node for node in roots if node.below]
-    for join in joins:
-        joins += [node for node in join.below if node.below]
+    # Depth first, so that few tables wait to be used.
+    joins = []
+    while roots:
+        if (node := roots.pop()).below:
+            joins.append(node)
+            roots += node.below
     tree.joins = joins[::-1]
 
 
