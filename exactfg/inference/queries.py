@@ -184,7 +184,7 @@ def _check_size(given: Given, scope: Scope) -> int:
 
 
 def _relevant_part(pruned: Pruned, scope: Scope) -> tuple[Solver, list[int], list[Product]]:
-    """The tables joined to `scope`, and a product of the others that is 0 if they weigh 0, unless they cannot."""
+    """The tables joined to `scope`. If the others might weigh 0, also the product that tells whether they do."""
     if not pruned.possible:
         raise pruned.given.impossible()
     relevant = pruned.connected_to([pruned.holders[name][0] for name in scope if name in pruned.sizes])

@@ -112,16 +112,17 @@ class Tree:
             nodes = holders.get(name)
             if nodes is None or len(nodes) > _FEW:
                 continue
-            goes = len(nodes) < 3 and name not in spared
+            is_summed = len(nodes) < 3 and name not in spared
             if len(nodes) > 1:
                 smaller, larger = sorted(nodes, key=_cells)[:2]
                 growth = 1
                 for other in smaller.scope:
                     if other not in larger.scope:
                         growth *= sizes[other]
-                if growth <= sizes[name] if goes else growth == 1 and larger.cells <= _SMALL_CELLS:
+                is_easy = growth <= sizes[name] if is_summed else growth == 1 and larger.cells <= _SMALL_CELLS
+                if is_easy:
                     names += self.join((larger, smaller)).scope
-            elif goes:
+            elif is_summed:
                 names += self.join(tuple(nodes)).scope
 
     def down_to_two(self, nodes: Collection[Node]) -> tuple[Node, ...]:
