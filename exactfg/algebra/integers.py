@@ -63,7 +63,7 @@ class Integers(Ring):
         _, inner, columns = right.shape
         bits = left_bits + right_bits + (inner - 1).bit_length()
         if left.size * columns >= LARGE_TERMS:
-            return kernels.product(left, right, left_bits, right_bits), bits
+            return kernels.product(left, right, left_bits, right_bits, bits), bits
         if bits > NATIVE_BITS and type(right.item(0)) is type(left.item(0)) is int:
             # One operand of GMP's integers is enough to make every product one.
             return (

@@ -24,11 +24,10 @@ def nanoseconds(terms: int, cells: int, left_bits: int, right_bits: int) -> int:
     return terms * (36 + (left_bits + 64) * (right_bits + 64) // 10_000) + 25 * cells
 
 
-def product(left: Array, right: Array, left_bits: int, right_bits: int) -> Array:
-    """`left @ right`, by the kernel that suits it. The estimates of time choose only among exact kernels."""
+def product(left: Array, right: Array, left_bits: int, right_bits: int, bits: int) -> Array:
+    """`left @ right`, of at most `bits` bits. The estimates of time choose only among exact kernels."""
     stack, rows, inner = left.shape
     columns = right.shape[2]
-    bits = left_bits + right_bits + (inner - 1).bit_length()
     if bits <= NATIVE_BITS:
         left, right = left.astype(np.int64, copy=False), right.astype(np.int64, copy=False)
         return (

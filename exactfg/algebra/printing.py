@@ -1,6 +1,7 @@
 """Numbers as plain text. `str` refuses integers of more than 4,300 digits, and these functions do not."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import gmpy2
@@ -9,6 +10,7 @@ from sympy.printing.str import StrPrinter
 
 from exactfg.algebra.entry import Entry
 from exactfg.algebra.numbers import Formula, as_sympy
+from exactfg.errors import listing
 
 _LONG = 60
 
@@ -124,6 +126,11 @@ def beside_decimal(number: Any) -> str:
 def decimals_only(text: str) -> str:
     """A text less the long exact values that `beside_decimal` has put at the ends of its lines."""
     return re.sub(rf"(?<=\d), exactly .{{{_LONG},}}", "", text)
+
+
+def values_text(values: Mapping[sympy.Symbol, sympy.Expr]) -> str:
+    """Values of symbols for a message, as in `p = 1/2, q = 3`. A long one is cut."""
+    return listing(f"{symbol} = {exact_text(value)[:40]}" for symbol, value in values.items())
 
 
 def equation(left: object, right: str) -> str:

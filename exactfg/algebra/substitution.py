@@ -12,9 +12,9 @@ from exactfg.algebra.building import rebuilt
 from exactfg.algebra.entry import read_entry
 from exactfg.algebra.generators import Generators
 from exactfg.algebra.numbers import as_sympy
-from exactfg.algebra.printing import exact_text
+from exactfg.algebra.printing import exact_text, values_text
 from exactfg.algebra.sparse import Polynomial, Ratio
-from exactfg.errors import ExactFGError, excerpt, listing
+from exactfg.errors import ExactFGError, excerpt
 
 
 class Substitution:
@@ -35,7 +35,7 @@ class Substitution:
         self._others = {at: self.target.ratio(x) for at, x in enumerate(images) if not x.is_Rational}
 
     def __str__(self) -> str:
-        return listing(f"{symbol} = {exact_text(value)[:40]}" for symbol, value in self.changes.items())
+        return values_text(self.changes)
 
     def __call__(self, polynomial: Polynomial) -> Ratio:
         """The image of a polynomial."""

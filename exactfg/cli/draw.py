@@ -45,14 +45,15 @@ def command(
     independent(A, B | C)   the graph, with an open path highlighted
     """
     from exactfg.drawing import draw
-    from exactfg.drawing.picture import format_of
+    from exactfg.drawing.picture import FORMATS
     from exactfg.errors import ModelError
+    from exactfg.files import format_of
     from exactfg.questions.answers import answer
     from exactfg.questions.methods import run_for
     from exactfg.questions.question import Question
     from exactfg.questions.reading import read_conditions, read_sequence, with_conditions
 
-    format_of(output)
+    format_of(output, FORMATS)
     latex = options.latex_names(labels, "--label")
     if steps and (question or evidence):
         raise ModelError("The evidence or the question sets the number of steps. Leave out --steps.")

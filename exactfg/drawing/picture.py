@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 
 from exactfg import files
 from exactfg.drawing import tex, writers
@@ -10,8 +9,6 @@ from exactfg.drawing.shapes import PAGE_WIDTH, Edge, Node, bounds
 from exactfg.errors import TooLarge
 
 FORMATS = (".svg", ".pdf", ".tex", ".tikz", ".dot")
-
-format_of = partial(files.format_of, formats=FORMATS)
 
 _MARGIN = 3 + 3j
 _LARGEST_PAGE = 14_000
@@ -87,7 +84,7 @@ class Picture:
     def save(self, path: files.PathLike) -> None:
         """Write .svg, .pdf, .dot, .tex (a whole document) or .tikz (a picture to `\\input`)."""
         makers: list[Callable[[], str | bytes]] = [self.svg, self.pdf, self.latex, self.tikz, self.dot]
-        files.write(path, makers[FORMATS.index(format_of(path))]())
+        files.write(path, makers[FORMATS.index(files.format_of(path, FORMATS))]())
 
     def _repr_svg_(self) -> str:
         return self.svg()

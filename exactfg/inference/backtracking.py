@@ -6,9 +6,15 @@ from heapq import heappop, heappush, nsmallest
 from itertools import count, product
 from typing import Any, NamedTuple
 
+from exactfg.algebra.numbers import Number
 from exactfg.algebra.ring import Ring
 from exactfg.algebra.table import Scope, Table
 from exactfg.plans.steps import Contract, Key, Step
+
+
+def weight_from(ring: Ring, best: Table, top: Any = 1, bottom: Any = 1) -> Number:
+    """The best weight, times a ratio that `Backtracker.ranked` gives."""
+    return ring.quotient(ring.multiply(best.array.item(), top), ring.multiply(best.denominator, bottom))
 
 
 class Choice(NamedTuple):

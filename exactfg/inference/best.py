@@ -12,7 +12,7 @@ from exactfg.algebra.table import Scope
 from exactfg.collector import collector_paused
 from exactfg.errors import ModelError
 from exactfg.inference.assignments import Assignment, Best, Maximum
-from exactfg.inference.backtracking import Backtracker
+from exactfg.inference.backtracking import Backtracker, weight_from
 from exactfg.inference.pruning import Pruned
 from exactfg.inference.solver import Product, Solver
 from exactfg.limits import check_memory, count_text
@@ -86,8 +86,7 @@ class Search:
 
     def weight(self, top: Any = 1, bottom: Any = 1) -> Number:
         """The best weight, times a ratio."""
-        ring, best = self._ring, self._best
-        return ring.quotient(ring.multiply(best.array.item(), top), ring.multiply(best.denominator, bottom))
+        return weight_from(self._ring, self._best, top, bottom)
 
     def positions(self, found: dict[str, int]) -> dict[str, int]:
         """An assignment of the pruned model as one of the model."""

@@ -18,7 +18,7 @@ from exactfg.errors import ModelError, UnknownName, listing
 from exactfg.graphs.clique_tree import CliqueTree
 from exactfg.graphs.orders import Order
 from exactfg.inference.assignments import Assignment, Best, Maximum
-from exactfg.inference.backtracking import Backtracker
+from exactfg.inference.backtracking import Backtracker, weight_from
 from exactfg.inference.best import ranking_length
 from exactfg.inference.queries import joint_weights, posterior
 from exactfg.inference.workings import Workings, outline_of
@@ -179,9 +179,7 @@ class Run(Shown):
         ranking = []
         for found, top, bottom in self.backtracker().ranked(count):
             positions = found | self.given.observed
-            weight = ring.quotient(
-                ring.multiply(best.array.item(), top), ring.multiply(best.denominator, bottom)
-            )
+            weight = weight_from(ring, best, top, bottom)
             ranking.append(Assignment(self.given, {name: positions[name] for name in scope}, weight))
         return ranking
 

@@ -17,7 +17,7 @@ from exactfg.algebra.table import objects
 from exactfg.errors import ModelError, UnknownName, counted, excerpt, listing
 from exactfg.limits import check_cells
 from exactfg.model.factor import Factor
-from exactfg.model.factor_graph import FactorGraph, read_parameters
+from exactfg.model.factor_graph import FactorGraph, read_parameters, symbols_by_name
 from exactfg.model.feature import Feature, Nodes, read_scopes
 from exactfg.model.hmm import check_length, read_prefix
 from exactfg.model.shown import Shown, text_table
@@ -87,12 +87,7 @@ class CRF(Shown):
                 raise ModelError(f"The feature {feature.name} is on edges, and there is no graph. Give one.")
             self._features[feature.name] = feature
         found = {symbol for feature in self.features for symbol in feature.weight.free_symbols}
-        self._symbols = {symbol.name: symbol for symbol in sorted(found, key=str)}
-        if twins := found - set(self._symbols.values()):
-            raise ModelError(
-                f"Two different symbols are called {min(map(str, twins))}: one has assumptions that the other "
-                "lacks. Use the same sympy symbol in every weight, or text in every weight."
-            )
+        self._symbols = symbols_by_name(sorted(found, key=str), "weight")
         self._parameters = read_parameters(parameters, self._symbols)
 
     @staticmethod

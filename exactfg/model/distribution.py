@@ -54,7 +54,7 @@ class Weights(Mapping[Any, sympy.Expr], Shown):
         return self.numbers[at]
 
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Self:
-        """The exact table with values in place of symbols. Only `model.substitute` checks the whole model."""
+        """The exact table with values in place of symbols."""
         numbers = [n.substitute(values, **named) if isinstance(n, Formula) else n for n in self.numbers]
         return type(self)(self.variables, numbers)
 

@@ -11,7 +11,7 @@ from exactfg.algebra.entries import Entries
 from exactfg.algebra.entry import Entry, infinity, read_entry, read_value
 from exactfg.algebra.numbers import as_sympy, is_negative
 from exactfg.algebra.parameter import read_values
-from exactfg.algebra.printing import entry_text, exact_text
+from exactfg.algebra.printing import entry_text, values_text
 from exactfg.algebra.rings import ring_for
 from exactfg.algebra.table import Array, Scope, Table
 from exactfg.errors import ExactFGError, ModelError, UnknownName, counted, listing
@@ -202,7 +202,7 @@ class Factor(Shown):
                 return changed
             except ExactFGError as error:
                 used = sorted(value.free_symbols & changes.keys(), key=str)
-                place = listing(f"{symbol} = {exact_text(changes[symbol])[:40]}" for symbol in used)
+                place = values_text({symbol: changes[symbol] for symbol in used})
                 raise error.within(f"{self.title}, {entry_text(entry)} at {place}") from None
 
         return Factor(self._members(self._scope), self._entries.map(change), self._name) if changes else self

@@ -226,13 +226,17 @@ def read_parameters(parameters: Any, symbols: Mapping[str, sympy.Symbol]) -> dic
     return {label(name): Parameter.read(label(name), raw) for name, raw in parameters.items()}
 
 
-def _distinct_symbols(factors: Iterable[Factor]) -> dict[str, sympy.Symbol]:
+def symbols_by_name(symbols: Iterable[sympy.Symbol], place: str) -> dict[str, sympy.Symbol]:
+    """Each symbol by its name, in alphabetical order. `place` is what holds them, such as a table."""
     by_name: dict[str, sympy.Symbol] = {}
-    for factor in factors:
-        for symbol in factor.entries.symbols:
-            if by_name.setdefault(symbol.name, symbol) != symbol:
-                raise ModelError(
-                    f"Two different symbols are called {symbol.name}: one has assumptions that the other "
-                    "lacks. Use the same sympy symbol in every table, or text in every table."
-                )
+    for symbol in symbols:
+        if by_name.setdefault(symbol.name, symbol) != symbol:
+            raise ModelError(
+                f"Two different symbols are called {symbol.name}: one has assumptions that the other "
+                f"lacks. Use the same sympy symbol in every {place}, or text in every {place}."
+            )
     return dict(sorted(by_name.items()))
+
+
+def _distinct_symbols(factors: Iterable[Factor]) -> dict[str, sympy.Symbol]:
+    return symbols_by_name((symbol for factor in factors for symbol in factor.entries.symbols), "table")

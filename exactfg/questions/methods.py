@@ -17,7 +17,7 @@ from exactfg.inference.workings import outline_of
 from exactfg.model.factor_graph import FactorGraph
 from exactfg.model.given import Given
 from exactfg.plans.sum_product import factor_graph_of, find_cycle
-from exactfg.questions.question import Question
+from exactfg.questions.question import STRUCTURAL, Question
 
 METHODS = ("sum-product", "max-product", "elimination", "junction-tree", "hugin", "cutset")
 _OTHER_NAMES = {
@@ -26,7 +26,6 @@ _OTHER_NAMES = {
     "shafer-shenoy": "junction-tree",
 }
 MAXIMISING = ("MPE", "MAP", "top", "max_marginal", "max_message")
-_STRUCTURAL = ("independent", "blanket", "parameters")
 _ORDERED = ("eliminate", "width")
 
 
@@ -89,7 +88,7 @@ def _refusal(question: Question, name: str, choice: Any) -> str | None:
     """Why a choice cannot matter to a question, if it cannot."""
     if choice is None:
         return None
-    if question.kind in _STRUCTURAL:
+    if question.kind in STRUCTURAL:
         return f"{question} is read from the graph, with no algorithm."
     if question.kind in _ORDERED and (name != "method" or _spelled(choice) != "elimination"):
         return f"{question} is worked by elimination, in the order in which it names the variables."

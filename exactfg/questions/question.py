@@ -31,6 +31,9 @@ KINDS = {
 }
 """Each kind of question, and how it is written."""
 
+STRUCTURAL = ("independent", "blanket", "parameters")
+"""The kinds that are read from the graph alone."""
+
 
 @dataclass(frozen=True)
 class Question:

@@ -11,7 +11,7 @@ from exactfg.model.given import Given, Keywords, unary_factor
 from exactfg.model.variable import State, label
 from exactfg.questions.comparisons import split_constraint
 from exactfg.questions.grammar import Call, Edge, Group, Setting, parse, written
-from exactfg.questions.question import KINDS, Question
+from exactfg.questions.question import KINDS, STRUCTURAL, Question
 
 _HEADS = {kind.lower(): kind for kind in KINDS} | {"pr": "P", "prob": "P", "separated": "independent"}
 
@@ -138,7 +138,7 @@ def read_sequence(texts: Iterable[str]) -> list[str] | None:
 def _with_more(question: Question, more: Given) -> Question:
     if question.inner is not None:
         return replace(question, inner=_with_more(question.inner, more))
-    if question.kind in ("independent", "blanket", "parameters") and (more.observed or more.soft):
+    if question.kind in STRUCTURAL and (more.observed or more.soft):
         raise ModelError(f"This question is about the graph, and takes no evidence: {KINDS[question.kind]}.")
     if twice := {*question.evidence, *question.do, *question.likelihood} & {*more.observed, *more.soft}:
         raise ModelError(f"{min(twice)} is given both in the question and by keyword. Keep one.")

@@ -44,7 +44,7 @@ def test_every_kernel_gives_the_exact_product(made, chunk):
     found, bits = Integers().matmul(left, right, left_bits, right_bits)
     assert found.tolist() == expected
     assert int(found.max()).bit_length() <= bits
-    assert kernels.product(left, right, left_bits, right_bits).tolist() == expected
+    assert kernels.product(left, right, left_bits, right_bits, bits).tolist() == expected
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(kernels, "_CHUNK_TERMS", chunk)
         patch.setattr(limbs, "_CHUNK", chunk)
